@@ -1,0 +1,151 @@
+//! The arguments of `memory(...)` and `captures(...)`. Both are sets of permissions: `|` allows
+//! what either side allows, and `&` only what both do.
+
+use std::ops::{BitAnd, BitOr};
+
+use super::AttrKind;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct ModRef: u8 {
+        const READ = 1;
+        const WRITE = 2;
+    }
+}
+
+impl ModRef {
+    /// What `readnone`, `readonly` or `writeonly` allows; any other attribute allows all.
+    pub fn allowed_by(kind: AttrKind) -> Self {
+        match kind {
+            AttrKind::ReadNone => Self::empty(),
+            AttrKind::ReadOnly => Self::READ,
+            AttrKind::WriteOnly => Self::WRITE,
+            _ => Self::all(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString, strum::IntoStaticStr)]
+pub enum MemoryLocation {
+    #[strum(serialize = "argmem")]
+    Argument,
+    #[strum(serialize = "inaccessiblemem")]
+    Inaccessible,
+    #[strum(serialize = "errnomem")]
+    Errno,
+    /// Whatever no other location covers. It has no keyword: it is the default of `memory(...)`.
+    #[strum(serialize = "")]
+    Other,
+    #[strum(serialize = "target_mem0")]
+    Target0,
+    #[strum(serialize = "target_mem1")]
+    Target1,
+}
+
+impl MemoryLocation {
+    pub const ALL: [Self; 6] = [
+        Self::Argument,
+        Self::Inaccessible,
+        Self::Errno,
+        Self::Other,
+        Self::Target0,
+        Self::Target1,
+    ];
+}
+
+/// A [`ModRef`] for each [`MemoryLocation`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MemoryEffects(u16);
+
+impl MemoryEffects {
+    pub const NONE: Self = Self(0);
+    pub const ANY: Self = Self::everywhere(ModRef::all());
+
+    pub const fn everywhere(access: ModRef) -> Self {
+        Self(access.bits() as u16 * 0b01_01_01_01_01_01)
+    }
+
+    pub const fn only(location: MemoryLocation, access: ModRef) -> Self {
+        Self::NONE.with(location, access)
+    }
+
+    #[inline]
+    pub const fn get(self, location: MemoryLocation) -> ModRef {
+        ModRef::from_bits_truncate((self.0 >> (2 * location as u16)) as u8)
+    }
+
+    #[must_use]
+    pub const fn with(self, location: MemoryLocation, access: ModRef) -> Self {
+        let shift = 2 * location as u16;
+        Self(self.0 & !(3 << shift) | (access.bits() as u16) << shift)
+    }
+
+    /// What is allowed in at least one location.
+    pub fn anywhere(self) -> ModRef {
+        MemoryLocation::ALL.into_iter().map(|location| self.get(location)).collect()
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        self | other == self
+    }
+}
+
+impl BitOr for MemoryEffects {
+    type Output = Self;
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitAnd for MemoryEffects {
+    type Output = Self;
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+bitflags::bitflags! {
+    /// What may be learnt or kept of a pointer. `ADDRESS` and `PROVENANCE` include their weaker form.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct CaptureParts: u8 {
+        const ADDRESS_IS_NULL = 0b0001;
+        const ADDRESS = 0b0011;
+        const READ_PROVENANCE = 0b0100;
+        const PROVENANCE = 0b1100;
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Captures {
+    /// What may be captured in any way but through the return value.
+    pub other: CaptureParts,
+    /// What may be captured through the return value.
+    pub ret: CaptureParts,
+}
+
+impl Captures {
+    pub const NONE: Self = Self::anyhow(CaptureParts::empty());
+    pub const ALL: Self = Self::anyhow(CaptureParts::all());
+
+    pub const fn anyhow(parts: CaptureParts) -> Self {
+        Self { other: parts, ret: parts }
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        self | other == self
+    }
+}
+
+impl BitOr for Captures {
+    type Output = Self;
+    fn bitor(self, rhs: Self) -> Self {
+        Self { other: self.other | rhs.other, ret: self.ret | rhs.ret }
+    }
+}
+
+impl BitAnd for Captures {
+    type Output = Self;
+    fn bitand(self, rhs: Self) -> Self {
+        Self { other: self.other & rhs.other, ret: self.ret & rhs.ret }
+    }
+}

@@ -72,6 +72,36 @@ bitflags::bitflags! {
     }
 }
 
+impl Flags {
+    /// The flags that follow an opcode, in the order in which they are printed.
+    pub const KEYWORDS: &[(&str, Self)] = &[
+        ("inbounds", Self::INBOUNDS),
+        ("nusw", Self::NUSW),
+        ("nuw", Self::NUW),
+        ("nsw", Self::NSW),
+        ("exact", Self::EXACT),
+        ("disjoint", Self::DISJOINT),
+        ("nneg", Self::NNEG),
+        ("samesign", Self::SAMESIGN),
+        ("fast", Self::FAST),
+        ("reassoc", Self::REASSOC),
+        ("nnan", Self::NNAN),
+        ("ninf", Self::NINF),
+        ("nsz", Self::NSZ),
+        ("arcp", Self::ARCP),
+        ("contract", Self::CONTRACT),
+        ("afn", Self::AFN),
+        ("weak", Self::WEAK),
+        ("volatile", Self::VOLATILE),
+        ("inalloca", Self::INALLOCA),
+        ("swifterror", Self::SWIFTERROR),
+    ];
+
+    pub fn from_keyword(keyword: &str) -> Option<Self> {
+        Self::KEYWORDS.iter().find(|row| row.0 == keyword).map(|row| row.1)
+    }
+}
+
 /// A byte offset into the text that an instruction or global was parsed from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SourcePos(pub u32);

@@ -210,6 +210,24 @@ pub enum DebugRecordKind {
     Label,
 }
 
+impl DebugRecordKind {
+    /// For each operand, the specialized node that it must be, or `None` for a value.
+    pub(crate) fn arg_nodes(self) -> &'static [Option<&'static str>] {
+        const VARIABLE: Option<&str> = Some("DILocalVariable");
+        const EXPRESSION: Option<&str> = Some("DIExpression");
+        const LOCATION: Option<&str> = Some("DILocation");
+        match self {
+            Self::Value | Self::Declare | Self::DeclareValue => {
+                &[None, VARIABLE, EXPRESSION, LOCATION]
+            }
+            Self::Assign => {
+                &[None, VARIABLE, EXPRESSION, Some("DIAssignID"), None, EXPRESSION, LOCATION]
+            }
+            Self::Label => &[Some("DILabel"), LOCATION],
+        }
+    }
+}
+
 /// `#dbg_value(...)` and its like. Calls of the older `llvm.dbg.*` intrinsics are read as these.
 ///
 /// A record is not a use: when the value it names is gone, it is printed as `poison`.

@@ -4,6 +4,7 @@
 use std::ops::{BitAnd, BitOr};
 
 use super::AttrKind;
+use crate::Dialect;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -14,6 +15,17 @@ bitflags::bitflags! {
 }
 
 impl ModRef {
+    /// Indexed by the bits.
+    const KEYWORDS: [&str; 4] = ["none", "read", "write", "readwrite"];
+
+    pub fn keyword(self) -> &'static str {
+        Self::KEYWORDS[usize::from(self.bits())]
+    }
+
+    pub fn from_keyword(keyword: &str) -> Option<Self> {
+        Self::from_bits(Self::KEYWORDS.iter().position(|&other| other == keyword)? as u8)
+    }
+
     /// What `readnone`, `readonly` or `writeonly` allows; any other attribute allows all.
     pub fn allowed_by(kind: AttrKind) -> Self {
         match kind {
@@ -51,6 +63,15 @@ impl MemoryLocation {
         Self::Target0,
         Self::Target1,
     ];
+
+    /// The first dialect that has a keyword for this.
+    pub fn first_dialect(self) -> Dialect {
+        match self {
+            Self::Errno => Dialect::LLVM_21,
+            Self::Target0 | Self::Target1 => Dialect::LLVM_22,
+            _ => Dialect::LLVM_19,
+        }
+    }
 }
 
 /// A [`ModRef`] for each [`MemoryLocation`].
@@ -78,6 +99,20 @@ impl MemoryEffects {
     pub const fn with(self, location: MemoryLocation, access: ModRef) -> Self {
         let shift = 2 * location as u16;
         Self(self.0 & !(3 << shift) | (access.bits() as u16) << shift)
+    }
+
+    /// The least effects that cover these and name only the locations that `dialect` has.
+    #[must_use]
+    pub fn in_dialect(self, dialect: Dialect) -> Self {
+        use MemoryLocation::*;
+        let split_from = [(Target0, Inaccessible), (Target1, Inaccessible), (Errno, Other)];
+        let lacking = split_from.into_iter().filter(|(part, _)| dialect < part.first_dialect());
+        // A location that was never named has the default access, which is no claim of its own.
+        let merged = lacking.clone().fold(self, |effects, (part, whole)| {
+            let is_named = self.get(part) != self.get(Other);
+            if is_named { effects | Self::only(whole, self.get(part)) } else { effects }
+        });
+        lacking.fold(merged, |effects, (part, _)| effects.with(part, merged.get(Other)))
     }
 
     /// What is allowed in at least one location.

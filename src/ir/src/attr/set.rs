@@ -5,7 +5,7 @@ use std::ops::Range;
 use cranelift_entity::entity_impl;
 
 use super::{AllocKind, AttrKind, Captures, FpClasses, IntRange, MemoryEffects, ModRef};
-use crate::{Align, Context, Symbol, TypeId};
+use crate::{Align, Context, Dialect, Symbol, TypeId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Attr {
@@ -58,6 +58,19 @@ impl Attr {
         match &self.arg {
             AttrArg::Range(range) => cx[cx.scalar_type(ty)].int_bits() == Some(range.start.bits()),
             _ => self.kind.fits_type(cx, ty),
+        }
+    }
+
+    /// The first dialect that has this spelling.
+    pub fn first_dialect(&self) -> Dialect {
+        use AttrKind::*;
+        match self.kind {
+            DeadOnReturn if self.arg != AttrArg::None => Dialect::LLVM_23,
+            NoCreateUndefOrPoison | SanitizeAllocToken => Dialect::LLVM_22,
+            Captures | DeadOnReturn => Dialect::LLVM_21,
+            CoroElideSafe | NoDivergenceSource | NoExt => Dialect::LLVM_20,
+            SanitizeRealtime | SanitizeRealtimeBlocking | SanitizeType => Dialect::LLVM_20,
+            _ => Dialect::LLVM_19,
         }
     }
 
@@ -208,6 +221,15 @@ impl Context {
     /// `set` with `added`, which replace any attributes of their kinds.
     pub fn add_attrs(&self, set: AttrSetId, added: impl IntoIterator<Item = Attr>) -> AttrSetId {
         self.attr_set(self[set].iter().cloned().chain(added))
+    }
+
+    /// `set` with the attributes of `added`, which replace any of their kinds.
+    pub fn merge_attrs(&self, set: AttrSetId, added: AttrSetId) -> AttrSetId {
+        if set == AttrSetId::EMPTY {
+            added
+        } else {
+            self.add_attrs(set, self[added].iter().cloned())
+        }
     }
 
     pub fn retain_attrs(&self, set: AttrSetId, mut keep: impl FnMut(&Attr) -> bool) -> AttrSetId {

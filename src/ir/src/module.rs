@@ -70,6 +70,12 @@ impl Module {
         self.rename(id, name);
     }
 
+    /// Puts `global` in the place of `id`, under the same name. The old one is not copied first.
+    pub fn replace(&mut self, id: GlobalId, mut global: Global) {
+        (global.name, global.intrinsic) = (self[id].name, self[id].intrinsic);
+        self.globals[id] = Some(Arc::new(global));
+    }
+
     /// Names the global `name`, or `name.N` if that is taken. `None` makes it numbered.
     pub fn rename(&mut self, id: GlobalId, name: Option<Symbol>) {
         let (cx, old) = (self.cx.clone(), self[id].name);

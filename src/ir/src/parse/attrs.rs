@@ -88,7 +88,8 @@ impl Parser<'_> {
             || self.at_opcode()
             || matches!(
                 self.at.word(),
-                "to" | "section"
+                "to" | "addrspace"
+                    | "section"
                     | "partition"
                     | "comdat"
                     | "gc"

@@ -171,7 +171,10 @@ impl Parser<'_> {
                 self.list_until(Token::CloseParen, |parser| Ok(parser.typed_value()?.0))?;
             Ok(RecordArg::Values(values.into()))
         } else if self.at_metadata() {
-            self.node().map(RecordArg::Node)
+            // A string is invalid debug info here, and stays so inside a tuple.
+            let value = self.metadata_value()?;
+            let wrap = || self.metadata.nodes.push(MdNode::tuple([value]));
+            Ok(RecordArg::Node(value.as_node().unwrap_or_else(wrap)))
         } else {
             Ok(RecordArg::Value(self.typed_value()?.0))
         }

@@ -102,13 +102,20 @@ impl Parser<'_> {
         self.spellings.saw_retired();
         self.at.advance();
         self.at.expect(Token::OpenParen)?;
-        let mut args = self.list_until(Token::CloseParen, |parser| {
-            parser.at.expect_word("metadata")?;
-            parser.record_arg()
+        let (mut args, mut has_offset) = (Vec::new(), false);
+        self.each_until(Token::CloseParen, |parser| {
+            if parser.at.eat_word("metadata") {
+                return parser.record_arg().map(|arg| args.push(arg));
+            }
+            // LLVM still reads an offset after the value, and keeps the record if that is zero.
+            parser.typed_constant().map(|offset| has_offset |= !parser.cx[offset].is_zero())
         })?;
         self.function_attrs(false)?;
         let mut attachments = Attachments::default();
         self.instruction_attachments(&mut attachments)?;
+        if has_offset {
+            return Ok(true);
+        }
         // A missing location stays what it is: invalid debug info.
         let location = attachments.get(MdKind::Dbg);
         args.push(RecordArg::Node(
@@ -179,6 +186,7 @@ impl Parser<'_> {
                 }
             }
             if intrinsic != Intrinsic::Other
+                && intrinsic.admits(cx, signature)
                 && function.attrs.get(AttrPosition::Function) == AttrSetId::EMPTY
             {
                 function.attrs = intrinsic.attrs(cx, signature);

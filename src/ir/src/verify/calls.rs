@@ -57,9 +57,10 @@ impl<'m> Verifier<'m> {
     /// The attributes that must agree with the callee or with the argument.
     fn call_attrs(&self, body: &Body, site: &CallSite) -> Check {
         let cx = self.cx;
-        let declared = |position, kind| {
-            site.target.is_some_and(|(_, function)| function.attrs.has(cx, position, kind))
-        };
+        let callee = self.module.as_global(site.inst.operands[0]);
+        let callee = callee.and_then(|id| self.module[id].as_function());
+        let declared =
+            |position, kind| callee.is_some_and(|callee| callee.attrs.has(cx, position, kind));
         for (position, set) in site.call.attrs.iter() {
             for kind in [Speculatable, ImmArg] {
                 require!(
@@ -81,14 +82,15 @@ impl<'m> Verifier<'m> {
                 .intrinsic()
                 .is_some_and(|intrinsic| has(ImmArg) || intrinsic.takes_immediate(index as usize))
             {
-                let is_number = |id: crate::ConstId| {
-                    matches!(cx[id].kind, ConstKind::Int(_) | ConstKind::Float(_))
-                };
                 require!(
-                    arg.as_const().is_some_and(is_number),
+                    arg.as_const().is_some_and(|id| self.is_number(id)),
                     "argument {index} must be a literal number"
                 );
             }
+            require!(
+                arg.as_const().is_none_or(|id| cx[cx[id].ty] != crate::Type::X86Amx),
+                "an `x86_amx` argument cannot be constant"
+            );
             let slot = arg
                 .as_inst()
                 .map(|inst| &body[inst])
@@ -101,6 +103,14 @@ impl<'m> Verifier<'m> {
             }
         }
         Ok(())
+    }
+
+    /// Whether LLVM reads `id` as a literal number: it folds expressions of those while parsing.
+    fn is_number(&self, id: crate::ConstId) -> bool {
+        match &self.cx[id].kind {
+            ConstKind::Expr(expr) => expr.operands.iter().all(|&part| self.is_number(part)),
+            kind => matches!(kind, ConstKind::Int(_) | ConstKind::Float(_)),
+        }
     }
 
     fn bundles(&self, body: &Body, site: &CallSite) -> Check {

@@ -1,0 +1,142 @@
+//! The reductions, and the stages in which the search tries them.
+
+mod aliases;
+mod arguments;
+pub(crate) mod atomics;
+mod attributes;
+mod basic_blocks;
+mod branches;
+mod constants;
+mod debug_info;
+mod flags;
+mod forward_stores;
+mod function_bodies;
+mod functions;
+mod global_properties;
+mod inline;
+mod instructions;
+mod invokes;
+mod metadata;
+mod module_data;
+pub(crate) mod names;
+mod narrow_types;
+pub(crate) mod opcodes;
+mod operand_bundles;
+mod operands;
+mod simplify_cfg;
+mod simplify_instructions;
+mod sink;
+mod to_return;
+mod variables;
+
+use irvet_ir::Module;
+
+use crate::sites::Sites;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Reduction {
+    /// Variants of one idea share a name.
+    pub(crate) name: &'static str,
+    pub(crate) run: fn(&mut Module, &mut Sites),
+}
+
+/// Reductions whose sites are tried together, so that one test can accept many kinds of edit.
+pub(crate) struct Stage {
+    pub(crate) opening: Opening,
+    pub(crate) reductions: &'static [Reduction],
+}
+
+/// How many of a stage's sites its first candidate takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Opening {
+    All,
+    /// Taking all would leave next to nothing.
+    Half,
+}
+
+macro_rules! stages {
+    ($($opening:ident { $($name:literal $run:path,)+ })*) => {
+        &[$(Stage {
+            opening: Opening::$opening,
+            reductions: &[$(Reduction { name: $name, run: $run }),+],
+        }),*]
+    };
+}
+
+/// Big cuts come first. The stages that seldom yield come last, when the module has few sites and
+/// is likely to be final, so that their verdicts serve the last round as well.
+pub(crate) const STAGES: &[Stage] = stages! {
+    All { "strip-debug-info" debug_info::strip_module, }
+    All { "functions" functions::beyond_main, }
+    Half { "function-bodies" function_bodies::remove, }
+    All {
+        "special-globals" variables::special,
+        "unreachable-basic-blocks" basic_blocks::unreachable,
+        "simplify-cfg" simplify_cfg::merge_blocks,
+        "aliases" aliases::aliases,
+        "ifuncs" aliases::ifuncs,
+        "functions" functions::unused_declarations,
+        "global-variables" variables::unused,
+        "arguments" arguments::unused,
+    }
+    Half { "functions" functions::definitions, }
+    Half { "instructions" instructions::to_arguments, }
+    All {
+        "invokes" invokes::to_calls,
+        "simplify-cfg" branches::heaviest_path,
+    }
+    All { "simplify-cfg" branches::leave_loops, }
+    All { "inline-call-sites" inline::calls, }
+    All { "forward-stores" forward_stores::loads, }
+    All { "simplify-instructions" simplify_instructions::to_operand, }
+    All {
+        "strip-debug-info" debug_info::strip_functions,
+        "dbg-records" debug_info::records,
+        "metadata" metadata::attachments,
+        "named-metadata" metadata::named,
+        "module-data" module_data::remove,
+        "function-data" global_properties::function_data,
+        "global-objects" global_properties::placement,
+        "global-values" global_properties::linkage,
+        "operand-bundles" operand_bundles::remove,
+        "volatile" atomics::volatile,
+        "atomic-ordering" atomics::non_atomic,
+        "syncscopes" atomics::scopes,
+        "instruction-flags" flags::remove,
+        "attributes" attributes::remove,
+        "tidy-names" names::tidy,
+    }
+    All { "di-metadata" debug_info::fields, }
+    Half { "basic-blocks" basic_blocks::remove, }
+    All { "simplify-conditionals-true" branches::always_true, }
+    All { "simplify-conditionals-false" branches::always_false, }
+    All {
+        "simplify-cfg" simplify_cfg::switch_cases,
+        "simplify-cfg" simplify_cfg::skip_empty_blocks,
+    }
+    All { "void-returns" to_return::nothing, }
+    All { "instructions-to-return" to_return::instructions, }
+    All { "arguments-to-return" to_return::arguments, }
+    All { "operands-to-args" variables::to_arguments, }
+    All { "global-variables" variables::used, }
+    All { "global-initializers" variables::initializers, }
+    All { "arguments" arguments::used, }
+    All { "instructions" instructions::to_zero, }
+    All { "operands-skip" operands::skip, }
+    All { "operands-zero" operands::zero, }
+    All { "operands-to-args" operands::to_arguments, }
+    All { "operands-one" operands::one, }
+    All { "operands-nan" operands::nan, }
+    All { "operands-poison" operands::poison, }
+    All { "opcodes" opcodes::to_plain_access, }
+    All {
+        "opcodes" opcodes::simplify,
+        "atomic-ordering" atomics::weaken,
+        "sink-defs-to-uses" sink::to_use,
+        "target-features-attr" attributes::target_features,
+        "distinct-metadata" metadata::operands,
+        "narrow-types" narrow_types::byte_offsets,
+        "narrow-types" narrow_types::objects,
+        "shrink-constants" constants::shrink,
+    }
+};

@@ -1,0 +1,103 @@
+//! Decides which candidate comes next.
+//!
+//! The plan is a value. A copy that is told of one rejection after another gives the candidates
+//! that can be tested ahead, which is why the number of jobs cannot change the result.
+//!
+//! The earliest stage that has untried sites runs until it has none, or has yielded nothing for a
+//! while. A *round* ends when no stage has any. The next round forgets which sites were needed,
+//! so a round that accepts nothing is exactly what a new search would do.
+
+use std::rc::Rc;
+
+use irvet_ir::Module;
+
+use super::bisect::Bisection;
+use crate::reductions::{Opening, Reduction, STAGES};
+use crate::sites;
+use crate::{Attempt, Passes};
+
+/// The rejections in a row after which a stage lets the others go first.
+const PATIENCE: u32 = 12;
+
+#[derive(Clone)]
+pub(super) struct Plan {
+    stages: Vec<StageState>,
+    current: Option<usize>,
+}
+
+#[derive(Clone)]
+struct StageState {
+    reductions: Rc<[Reduction]>,
+    opening: Opening,
+    bisection: Rc<Bisection>,
+    /// Rejections since the stage last yielded something.
+    misses: u32,
+    /// Whether the best module is known to have no untried site.
+    is_done: bool,
+}
+
+impl Plan {
+    pub(super) fn new(passes: &Passes) -> Self {
+        let stages = STAGES.iter().map(|stage| StageState {
+            reductions: stage
+                .reductions
+                .iter()
+                .filter(|r| passes.contains(r.name))
+                .copied()
+                .collect(),
+            opening: stage.opening,
+            bisection: Rc::default(),
+            misses: 0,
+            is_done: false,
+        });
+        Self { stages: stages.collect(), current: None }
+    }
+
+    /// The next candidate of this round. Its verdict must follow before another is asked for.
+    pub(super) fn propose(&mut self, best: &Module) -> Option<(Module, Attempt)> {
+        loop {
+            let index = match self.current {
+                Some(index) => index,
+                None => self.start_stage(best)?,
+            };
+            let stage = &mut self.stages[index];
+            match stage.bisection.group() {
+                [] => (stage.is_done, stage.misses, self.current) = (true, 0, None),
+                group => {
+                    let reduction = stage.reductions[group[0].reduction].name;
+                    let attempt = Attempt { reduction, sites: group.len() };
+                    return Some((sites::apply(&stage.reductions, best, group), attempt));
+                }
+            }
+        }
+    }
+
+    fn start_stage(&mut self, best: &Module) -> Option<usize> {
+        let open = self.stages.iter_mut().enumerate().filter(|(_, stage)| !stage.is_done);
+        let (index, stage) = open.min_by_key(|(_, stage)| stage.misses / PATIENCE)?;
+        let sites = sites::list(&stage.reductions, best);
+        Rc::make_mut(&mut stage.bisection).resume(sites, stage.opening);
+        self.current = Some(index);
+        self.current
+    }
+
+    pub(super) fn rejected(&mut self) {
+        let stage = self.current_stage();
+        Rc::make_mut(&mut stage.bisection).rejected();
+        stage.misses += 1;
+        if stage.misses.is_multiple_of(PATIENCE) {
+            self.current = None;
+        }
+    }
+
+    pub(super) fn accepted(&mut self, best: &Module) {
+        self.stages.iter_mut().for_each(|stage| stage.is_done = false);
+        let stage = self.current_stage();
+        stage.misses = 0;
+        Rc::make_mut(&mut stage.bisection).accepted(sites::list(&stage.reductions, best));
+    }
+
+    fn current_stage(&mut self) -> &mut StageState {
+        &mut self.stages[self.current.expect("a verdict follows a proposal")]
+    }
+}

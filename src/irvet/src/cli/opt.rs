@@ -1,0 +1,72 @@
+//! `irvet opt`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use irvet::subject::own::{Plan, Statistics};
+use irvet::{Pipeline, files};
+
+use super::subject::SubjectArgs;
+use super::{Status, emit};
+
+/// Read and verify a module, run passes on it, and print it
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  irvet opt old.ll -o new.ll
+  irvet opt -p 'attributor<no-rewrite>' --stats input.ll")]
+pub(super) struct Args {
+    /// The module; `-` is standard input
+    #[arg(value_name = "FILE.ll", default_value = "-")]
+    input: PathBuf,
+    /// The passes to run, in the syntax of `opt -passes`
+    #[arg(short, long, value_name = "PIPELINE")]
+    passes: Option<Pipeline>,
+    /// Where the result goes; `-` is standard output
+    #[arg(short, long, value_name = "OUT", default_value = "-")]
+    output: PathBuf,
+    /// Print what irvet's passes did to standard error
+    #[arg(long)]
+    stats: bool,
+    /// Accepted as `opt` does; the output is always text
+    #[arg(short = 'S')]
+    _text: bool,
+    #[command(flatten)]
+    subject: SubjectArgs,
+}
+
+pub(super) fn run(args: Args) -> Result<Status> {
+    let setup = args.subject.resolve()?;
+    ensure!(setup.baseline.is_none(), "--baseline is for the commands that judge a result");
+    let pipeline = args.passes.clone().unwrap_or_else(Pipeline::verify);
+    let optimized = if !setup.is_llvm() {
+        let plan = Plan::new(&pipeline, args.stats)?;
+        let mut module = setup.read(&args.input)?;
+        let mut statistics = Statistics::default();
+        plan.run(&mut module, &mut statistics);
+        statistics.tables.iter().for_each(|table| eprint!("{table}"));
+        match args.passes.map_or(Ok(()), |_| irvet::ir::verify(&module)) {
+            Ok(()) => Ok(module),
+            Err(invalid) => Err(format!("irvet's passes made the module invalid: {invalid}")),
+        }
+    } else {
+        ensure!(!args.stats, "--stats describes irvet's own passes only");
+        setup.subject.start()?.optimize(&setup.read(&args.input)?, &pipeline)?.into_module()
+    };
+    let module = match optimized {
+        Ok(module) => module,
+        Err(fault) => {
+            eprintln!("error: {}", fault.trim_end());
+            return Ok(Status::Found);
+        }
+    };
+    let text = module.to_string();
+    if files::is_standard_stream(&args.output) {
+        emit(&text)?;
+    } else {
+        files::write_atomically(&args.output, &text)?;
+    }
+    // Freeing a large module takes as long as verifying it, and the process is about to end.
+    std::mem::forget((module, text));
+    Ok(Status::NothingFound)
+}

@@ -1,0 +1,11 @@
+//! Finds miscompilations in LLVM's interprocedural and ARC passes.
+
+pub mod files;
+pub mod pipeline;
+pub mod process;
+mod setup;
+pub mod subject;
+
+pub use irvet_ir as ir;
+pub use pipeline::Pipeline;
+pub use setup::Setup;

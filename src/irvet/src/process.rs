@@ -1,0 +1,145 @@
+//! Running another program so that it cannot hang, flood or outlive irvet.
+
+use std::io::{self, Read, Write};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use rustix::process::{Pid, Resource, Rlimit, Signal, kill_process_group, setrlimit};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub time: Duration,
+    /// The most bytes that each of standard output and standard error may carry.
+    pub output: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    Exited(ExitStatus),
+    TimedOut,
+    Flooded,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finished {
+    pub end: End,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+}
+
+impl Finished {
+    pub fn succeeded(&self) -> bool {
+        matches!(self.end, End::Exited(status) if status.success())
+    }
+}
+
+/// Runs `command` on `input`. When this returns, its children are gone too.
+pub fn run(command: &mut Command, input: &[u8], limits: Limits) -> io::Result<Finished> {
+    let group = Group::new()?;
+    let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = group.spawn(piped)?;
+    let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+    let (Some(mut stdin), Some(mut stdout), Some(mut stderr)) = pipes else {
+        unreachable!("all three streams are piped");
+    };
+    let drain = |stream: &mut dyn Read| {
+        let mut bytes = Vec::new();
+        if stream.take(limits.output).read_to_end(&mut bytes)? as u64 == limits.output {
+            group.kill();
+        }
+        io::Result::Ok(bytes)
+    };
+    thread::scope(|scope| {
+        // The program is free to exit without reading its input.
+        scope.spawn(move || drop(stdin.write_all(input)));
+        let streams = [scope.spawn(|| drain(&mut stdout)), scope.spawn(|| drain(&mut stderr))];
+        let (exit, exited) = mpsc::channel();
+        scope.spawn(move || exit.send(child.wait()));
+        let waited = exited.recv_timeout(limits.time);
+        group.kill();
+        let [stdout, stderr] = streams.map(|reader| reader.join().expect("reading does not panic"));
+        let (stdout, stderr) = (stdout?, stderr?);
+        let end = match waited {
+            _ if stdout.len().max(stderr.len()) as u64 == limits.output => End::Flooded,
+            Ok(status) => End::Exited(status?),
+            Err(RecvTimeoutError::Timeout | RecvTimeoutError::Disconnected) => End::TimedOut,
+        };
+        Ok(Finished { end, stdout, stderr })
+    })
+}
+
+/// Makes allocation fail in `command` beyond `bytes`, and keeps its crashes from dumping core.
+pub fn limit_memory(command: &mut Command, bytes: Option<u64>) {
+    let soft_limit = |resource, value| {
+        let maximum = rustix::process::getrlimit(resource).maximum;
+        let current = Some(maximum.map_or(value, |maximum: u64| maximum.min(value)));
+        setrlimit(resource, Rlimit { current, maximum })
+    };
+    let apply = move || {
+        soft_limit(Resource::Core, 0)?;
+        Ok(bytes.map_or(Ok(()), |bytes| soft_limit(Resource::Data, bytes))?)
+    };
+    // SAFETY: between fork and exec, `apply` makes only system calls, and allocates nothing.
+    unsafe { command.pre_exec(apply) };
+}
+
+/// A process group that is killed when it is dropped, and also when irvet itself is killed.
+///
+/// Its leader waits for the end of a pipe that only irvet holds. Being a group of its own also
+/// keeps the terminal's Ctrl-C from reaching a subject, where it would look like a crash.
+pub(crate) struct Group {
+    leader: Child,
+}
+
+impl Group {
+    pub(crate) fn new() -> io::Result<Self> {
+        let mut leader = Command::new("/bin/sh");
+        leader.args(["-c", "read _; kill -s KILL 0"]).process_group(0);
+        leader.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        Ok(Self { leader: leader.spawn()? })
+    }
+
+    pub(crate) fn spawn(&self, command: &mut Command) -> io::Result<Child> {
+        command.process_group(self.leader.id() as i32).spawn()
+    }
+
+    pub(crate) fn kill(&self) {
+        // This fails only if nobody is left to kill.
+        let _ = kill_process_group(Pid::from_child(&self.leader), Signal::KILL);
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        self.kill();
+        let _ = self.leader.wait();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shell(script: &str, milliseconds: u64) -> Finished {
+        let limits = Limits { time: Duration::from_millis(milliseconds), output: 1 << 20 };
+        run(Command::new("sh").args(["-c", script]), &[b'x'; 300_000], limits).unwrap()
+    }
+
+    #[test]
+    fn passes_more_than_a_pipe_holds_in_both_directions() {
+        let finished = shell("cat; echo done >&2", 60_000);
+        assert!(finished.succeeded());
+        assert_eq!((finished.stdout.len(), &finished.stderr[..]), (300_000, &b"done\n"[..]));
+    }
+
+    #[test]
+    fn contains_hangs_floods_and_leftover_children() {
+        assert_eq!(shell("sleep 600", 50).end, End::TimedOut);
+        assert_eq!(shell("yes >&2", 60_000).end, End::Flooded);
+        // The child holds standard output open, so this returns only if it is killed.
+        assert!(shell("sleep 600 &", 60_000).succeeded());
+    }
+}

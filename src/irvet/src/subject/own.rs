@@ -1,0 +1,70 @@
+//! irvet's own passes.
+
+use irvet_ir::Module;
+
+use super::{Outcome, Subject, SubjectError, in_process};
+use crate::Pipeline;
+use crate::pipeline::Pass;
+
+/// A pass with its options read.
+type Runner = Box<dyn Fn(&mut Module, &mut Statistics)>;
+
+/// Reads the text between a pass's angle brackets. `timed` asks the pass to measure itself.
+type Builder = fn(options: &str, timed: bool) -> Result<Runner, String>;
+
+const PASSES: &[(&str, Builder)] = &[("verify", |options, _| without_options(options, |_, _| ()))];
+
+fn without_options(options: &str, run: fn(&mut Module, &mut Statistics)) -> Result<Runner, String> {
+    if options.is_empty() { Ok(Box::new(run)) } else { Err("it takes no options".into()) }
+}
+
+/// What the passes did.
+#[derive(Default)]
+pub struct Statistics {
+    /// How often each transformation fired. A name may be listed more than once.
+    pub counters: Vec<(&'static str, u64)>,
+    /// Each pass's own account, kept only by a timed [`Plan`].
+    pub tables: Vec<String>,
+}
+
+/// A pipeline of irvet's own passes, ready to run.
+pub struct Plan(Vec<Runner>);
+
+impl Plan {
+    pub fn new(pipeline: &Pipeline, timed: bool) -> Result<Self, SubjectError> {
+        let build = |Pass { name, options, .. }: &Pass| {
+            let Some((_, build)) = PASSES.iter().find(|(own, _)| own == name) else {
+                let names: Vec<&str> = PASSES.iter().map(|(name, _)| *name).collect();
+                return Err(format!(
+                    "irvet has no pass `{name}`; it has {}. For LLVM's, add --llvm or --opt PATH",
+                    names.join(", ")
+                ));
+            };
+            build(options, timed).map_err(|why| format!("bad options for `{name}`: {why}"))
+        };
+        let runners = pipeline.passes().into_iter().map(build).collect::<Result<_, _>>();
+        runners.map(Self).map_err(SubjectError::Refused)
+    }
+
+    pub fn run(&self, module: &mut Module, statistics: &mut Statistics) {
+        self.0.iter().for_each(|run| run(module, statistics));
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Own {
+    /// Of the last module only, so that a caller who never asks does not pile them up.
+    statistics: Statistics,
+}
+
+impl Subject for Own {
+    fn optimize(&mut self, module: &Module, pipeline: &Pipeline) -> Result<Outcome, SubjectError> {
+        let plan = Plan::new(pipeline, false)?;
+        self.statistics.counters.clear();
+        Ok(in_process(module, |module| plan.run(module, &mut self.statistics)))
+    }
+
+    fn take_counters(&mut self) -> Vec<(&'static str, u64)> {
+        std::mem::take(&mut self.statistics.counters)
+    }
+}

@@ -7,7 +7,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::attr::{MemoryLocation, ModRef};
+use crate::attr::{MemoryEffects, MemoryLocation};
 use crate::{
     Attr, AttrArg, AttrKind, AttrList, AttrPosition, AttrSetId, Body, Builder, Context, Flags,
     GlobalId, InstId, MdKind, Module, Op, Param, ParamId, TailKind, TypeId, Value,
@@ -315,9 +315,10 @@ impl Plan<'_> {
                 AttrArg::AllocKind(_) => None,
                 // What was reached through the dropped pointer is no longer argument memory.
                 AttrArg::Memory(effects) if drops_pointer => {
-                    let access: ModRef =
-                        effects.get(MemoryLocation::Argument) | effects.get(MemoryLocation::Other);
-                    Some(Attr::memory(effects.with(MemoryLocation::Other, access)))
+                    let access = effects.get(MemoryLocation::Argument);
+                    let elsewhere = [MemoryLocation::Other, MemoryLocation::Errno]
+                        .map(|location| MemoryEffects::only(location, access));
+                    Some(Attr::memory(effects | elsewhere[0] | elsewhere[1]))
                 }
                 _ => Some(attr.clone()),
             });

@@ -8,7 +8,7 @@ use crate::{Context, Type, TypeId};
 /// module that was read can rely on it.
 pub const MAX_NESTING: u32 = 256;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct TypeFacts {
     /// Whether a value of the type can be in memory.
     pub(crate) sized: bool,
@@ -52,8 +52,8 @@ impl TypeTable {
         }
         self.aggregates.insert(ty, None);
         let (record, members) = (cx[ty].as_struct(), cx[ty].members());
-        let mut facts = TypeFacts::default();
-        facts.sized = !record.is_some_and(|record| record.is_opaque());
+        let sized = !record.is_some_and(|record| record.is_opaque());
+        let mut facts = TypeFacts { sized, scalable, height: 0 };
         for &member in members {
             let inner = self.visit(cx, member, depth + 1)?;
             facts.sized &= inner.sized;

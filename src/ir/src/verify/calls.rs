@@ -108,7 +108,9 @@ impl<'m> Verifier<'m> {
     /// Whether LLVM reads `id` as a literal number: it folds expressions of those while parsing.
     fn is_number(&self, id: crate::ConstId) -> bool {
         match &self.cx[id].kind {
-            ConstKind::Expr(expr) => expr.operands.iter().all(|&part| self.is_number(part)),
+            ConstKind::Expr(expr) => {
+                expr.operands.iter().all(|&part| self.cx[part].is_zero() || self.is_number(part))
+            }
             kind => matches!(kind, ConstKind::Int(_) | ConstKind::Float(_)),
         }
     }

@@ -1,8 +1,10 @@
 //! Finds miscompilations in LLVM's interprocedural and ARC passes.
 
+pub mod bitcode;
 pub mod files;
 pub mod pipeline;
 pub mod process;
+pub mod script;
 mod setup;
 pub mod subject;
 

@@ -45,7 +45,11 @@ impl Setup {
 
     /// Reads a module as the subject will understand it.
     pub fn read(&self, path: &Path) -> Result<Module, FileError> {
-        let mut module = files::read_module(path, &self.reader())?;
+        Ok(self.with_target(files::read_module(path, &self.reader())?))
+    }
+
+    /// Fills in the triple and the data layout that the subject will use for `module`.
+    pub fn with_target(&self, mut module: Module) -> Module {
         if let Some(target) = &self.target {
             target.apply(&mut module);
         }
@@ -57,7 +61,7 @@ impl Setup {
         {
             target.apply(&mut module);
         }
-        Ok(module)
+        module
     }
 
     /// The options that name the subject on irvet's command line.

@@ -1,15 +1,19 @@
 //! The command line: one file for each command, each with its `Args` and its `run`.
 
 mod opt;
+mod reduce;
 mod subject;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 use irvet::files::FileError;
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 /// Finds miscompilations in LLVM's interprocedural and ARC passes.
 #[derive(Parser)]
@@ -29,6 +33,7 @@ Exit status:
 #[derive(Subcommand)]
 enum Command {
     Opt(opt::Args),
+    Reduce(reduce::Args),
 }
 
 /// How a command ended. Bad usage or input is an error instead.
@@ -41,6 +46,7 @@ enum Status {
 pub(crate) fn main() -> ExitCode {
     let result = match Cli::parse_from(arguments()).command {
         Command::Opt(args) => opt::run(args),
+        Command::Reduce(args) => reduce::run(args),
     };
     ExitCode::from(match result {
         Ok(Status::NothingFound) => 0,
@@ -52,18 +58,29 @@ pub(crate) fn main() -> ExitCode {
     })
 }
 
-/// Takes `opt`'s spelling `-passes=` as well, which clap would read as `-p asses=`.
+/// Takes LLVM's spellings with one dash as well: clap would read `-passes=` as `-p asses=`.
 fn arguments() -> impl Iterator<Item = OsString> {
-    let mut are_ours = true;
-    std::env::args_os().map(move |arg| {
+    let (mut are_ours, mut is_value) = (true, false);
+    std::env::args_os().map(move |mut arg| {
         are_ours &= arg != "--";
-        match arg.to_str() {
-            Some(text) if are_ours && text.split('=').next() == Some("-passes") => {
-                format!("-{text}").into()
-            }
-            _ => arg,
+        let name = arg.to_str().and_then(|text| text.split('=').next()).unwrap_or_default();
+        if are_ours && !is_value && (name == "-passes" || reduce::ONE_DASH_OPTIONS.contains(&name))
+        {
+            arg = format!("-{}", arg.display()).into();
         }
+        is_value = !is_value && (arg == "--test-arg" || arg == "--opt-arg");
+        arg
     })
+}
+
+/// A flag that Ctrl-C or a request to terminate sets. A second one ends the process at once.
+fn interruption() -> Result<Arc<AtomicBool>> {
+    let flag = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_conditional_default(signal, flag.clone())?;
+        signal_hook::flag::register(signal, flag.clone())?;
+    }
+    Ok(flag)
 }
 
 fn complain(error: &anyhow::Error) {

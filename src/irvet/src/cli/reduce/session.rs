@@ -1,0 +1,219 @@
+//! What surrounds the search, whatever the test is: the output file, progress and Ctrl-C.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::{Error, Result};
+use indicatif::{HumanCount, ProgressBar};
+use irvet::bitcode::Converter;
+use irvet::ir::Module;
+use irvet::subject::SubjectConfig;
+use irvet::{Pipeline, files};
+use irvet_reduce::{Attempt, Options, Test};
+
+use crate::cli::emit;
+
+/// How often a line of progress goes to a standard error that is no terminal.
+const LINE_INTERVAL: Duration = Duration::from_secs(5);
+
+pub(super) struct Output {
+    path: PathBuf,
+    converter: Option<Converter>,
+    /// A pipe or a device cannot take back what it was given, so it gets only the last module.
+    is_stream: bool,
+}
+
+impl Output {
+    pub(super) fn new(path: &Path, converter: Option<Converter>) -> Self {
+        let is_special = path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
+        Self {
+            path: path.to_owned(),
+            converter,
+            is_stream: is_special || files::is_standard_stream(path),
+        }
+    }
+
+    fn write(&self, module: &Module) -> Result<()> {
+        Ok(files::write_atomically(&self.path, encode(module, self.converter.as_ref())?)?)
+    }
+}
+
+/// The module's text, or its bitcode if there is a converter.
+pub(super) fn encode(module: &Module, converter: Option<&Converter>) -> Result<Vec<u8>> {
+    let text = module.to_string().into_bytes();
+    Ok(match converter {
+        Some(converter) => converter.to_bitcode(&text)?,
+        None => text,
+    })
+}
+
+/// Says which modules are interesting, unless it has become unable to.
+pub(super) trait Judge {
+    fn first_interesting(&mut self, candidates: &[Module]) -> Result<Option<usize>>;
+
+    fn jobs(&self) -> usize;
+
+    /// Hears of each module that has become the best.
+    fn improved(&mut self, best: &Module) {
+        let _ = best;
+    }
+}
+
+pub(super) struct Session {
+    pub(super) interrupted: Arc<AtomicBool>,
+    /// Runs `ir-passes`.
+    pub(super) optimizer: Option<(SubjectConfig, Pipeline)>,
+    /// Every verdict, also those that the search did not ask for.
+    pub(super) tests: u64,
+    output: Output,
+    best: Module,
+    input_size: usize,
+    is_minimal: bool,
+    verbose: bool,
+    started: Instant,
+    last_line: Instant,
+    bar: ProgressBar,
+}
+
+impl Session {
+    pub(super) fn new(output: Output, input: &Module, verbose: bool) -> Result<Self> {
+        let started = Instant::now();
+        let bar = if verbose { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
+        bar.set_message("testing the input");
+        Ok(Self {
+            interrupted: crate::cli::interruption()?,
+            optimizer: None,
+            tests: 0,
+            output,
+            best: input.clone(),
+            input_size: input.inst_count(),
+            is_minimal: false,
+            verbose,
+            started,
+            last_line: started,
+            bar,
+        })
+    }
+
+    pub(super) fn is_interrupted(&self) -> bool {
+        self.interrupted.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn best(&self) -> &Module {
+        &self.best
+    }
+
+    /// Puts an interesting module on disk.
+    pub(super) fn keep(&mut self, module: &Module) -> Result<()> {
+        self.best = module.clone();
+        self.is_minimal = false;
+        if self.output.is_stream { Ok(()) } else { self.output.write(module) }
+    }
+
+    pub(super) fn note(&self, text: &str) {
+        self.bar.suspend(|| eprintln!("{text}"));
+    }
+
+    /// Reduces the module that was last kept.
+    pub(super) fn search(&mut self, judge: &mut dyn Judge, options: &Options) -> Result<()> {
+        let input = self.best.clone();
+        let mut search = Search { session: self, judge, error: None };
+        let reduced = irvet_reduce::reduce(input, &mut search, options);
+        search.error.map_or(Ok(()), Err)?;
+        self.is_minimal = reduced.is_minimal;
+        if reduced.invalid > 0 {
+            let count = reduced.invalid;
+            self.note(&format!(
+                "warning: {count} candidates were invalid and not tested; this is a bug in irvet"
+            ));
+        }
+        Ok(())
+    }
+
+    pub(super) fn finish(self) -> Result<()> {
+        self.bar.finish_and_clear();
+        let end = match (self.is_minimal, self.is_interrupted()) {
+            (true, _) => "",
+            (false, true) => " (interrupted)",
+            (false, false) => " (stopped at the limit of iterations)",
+        };
+        let summary = format!("{}: {}{end}\n", self.output.path.display(), self.status());
+        if !self.output.is_stream {
+            return emit(summary);
+        }
+        eprint!("{summary}");
+        self.output.write(&self.best)
+    }
+
+    fn status(&self) -> String {
+        let [from, to] =
+            [self.input_size, self.best.inst_count()].map(|count| HumanCount(count as u64));
+        let (tests, seconds) = (HumanCount(self.tests), self.started.elapsed().as_secs_f64());
+        format!("{to} of {from} instructions after {tests} tests and {seconds:.1} s")
+    }
+}
+
+struct Search<'a> {
+    session: &'a mut Session,
+    judge: &'a mut dyn Judge,
+    /// What ends the search early.
+    error: Option<Error>,
+}
+
+impl Search<'_> {
+    fn or_stop<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.error.get_or_insert(error)).ok()
+    }
+}
+
+impl Test for Search<'_> {
+    fn is_interesting(&mut self, candidate: &Module) -> bool {
+        self.first_interesting(std::slice::from_ref(candidate)).is_some()
+    }
+
+    fn first_interesting(&mut self, candidates: &[Module]) -> Option<usize> {
+        let found = self.judge.first_interesting(candidates);
+        self.or_stop(found)?
+    }
+
+    fn jobs(&self) -> usize {
+        self.judge.jobs()
+    }
+
+    fn improved(&mut self, best: &Module) {
+        self.judge.improved(best);
+        let kept = self.session.keep(best);
+        self.or_stop(kept);
+    }
+
+    fn judged(&mut self, Attempt { reduction, sites }: Attempt, is_interesting: bool) {
+        let session = &mut *self.session;
+        session.tests += 1;
+        let line = format!("{}; {reduction}", session.status());
+        if session.verbose {
+            eprintln!(
+                "{line} at {sites}: {}",
+                if is_interesting { "accepted" } else { "rejected" }
+            );
+        } else if !session.bar.is_hidden() {
+            session.bar.set_message(line);
+        } else if session.last_line.elapsed() >= LINE_INTERVAL {
+            session.last_line = Instant::now();
+            eprintln!("{line}");
+        }
+    }
+
+    fn optimized(&mut self, module: &Module) -> Option<Module> {
+        let (subject, pipeline) = self.session.optimizer.as_ref()?;
+        let outcome = subject.start().and_then(|mut subject| subject.optimize(module, pipeline));
+        self.or_stop(outcome.map_err(|error| Error::new(error).context("cannot run --ir-passes")))?
+            .into_module()
+            .ok()
+    }
+
+    fn should_stop(&self) -> bool {
+        self.error.is_some() || self.session.is_interrupted()
+    }
+}

@@ -38,7 +38,7 @@ impl Parser<'_> {
 
     #[inline]
     fn value_attrs(&mut self, ends: impl Fn(&Self) -> bool) -> Result<AttrSetId> {
-        let mut attrs = SmallVec::<[Attr; 4]>::new();
+        let (start, mut attrs) = (self.at.pos(), SmallVec::<[Attr; 4]>::new());
         loop {
             attrs.push(match self.at.token {
                 Token::String => self.string_attr()?,
@@ -52,7 +52,10 @@ impl Parser<'_> {
                 }
                 Token::Word if !ends(self) => self.unknown_attr()?,
                 _ if attrs.is_empty() => return Ok(AttrSetId::EMPTY),
-                _ => return Ok(self.cx.attr_set(attrs)),
+                _ => {
+                    let known = self.attr_sets.entry(self.at.text_since(start));
+                    return Ok(*known.or_insert_with(|| self.cx.attr_set(attrs)));
+                }
             });
         }
     }

@@ -56,8 +56,19 @@ impl Parser<'_> {
             || self.at_opcode()
     }
 
+    #[inline]
     pub(super) fn constant(&mut self, ty: TypeId) -> Result<ConstId> {
-        let pos = self.at.pos();
+        match self.literals.get(&(ty, self.at.text)) {
+            Some(&known) => {
+                self.at.advance();
+                Ok(known)
+            }
+            None => self.new_constant(ty),
+        }
+    }
+
+    fn new_constant(&mut self, ty: TypeId) -> Result<ConstId> {
+        let (pos, text) = (self.at.pos(), self.at.text);
         if !self.cx[ty].is_value() {
             return Err(invalid(
                 pos,
@@ -77,7 +88,9 @@ impl Parser<'_> {
             (Token::Local, _) => return Err(invalid(pos, "a constant cannot use a local value")),
             _ => return Err(self.at.expected("a value")),
         };
-        Ok(self.cx.constant(ty, kind))
+        let literal = self.cx.constant(ty, kind);
+        self.literals.insert((ty, text), literal);
+        Ok(literal)
     }
 
     #[cold]

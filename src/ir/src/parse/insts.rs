@@ -3,7 +3,7 @@
 //! Between an opcode and its first type, a keyword that means nothing else is kept as an unknown
 //! flag.
 
-use super::lexer::{Token, ascii, invalid, unreadable};
+use super::lexer::{Token, invalid, unreadable};
 use super::{Parser, Result};
 use crate::{
     Access, Align, Atomicity, BinOp, CastOp, Flags, FloatPred, Inst, IntPred, Op, Operands, RmwOp,
@@ -67,7 +67,8 @@ impl Parser<'_> {
 
     /// `None` if the instruction was a call that stands for a debug record.
     pub(super) fn instruction(&mut self) -> Result<Option<Inst>> {
-        let (pos, opcode) = (self.at.pos(), self.at.text);
+        let (pos, word) = (self.at.pos(), self.at.word());
+        let opcode = word.as_bytes();
         if self.at.token != Token::Word {
             return Err(self.at.expected("an instruction"));
         }
@@ -88,15 +89,15 @@ impl Parser<'_> {
         };
         let mut inst = if let Some(rule) = rule(opcode) {
             rule(self)?
-        } else if let Ok(op) = ascii(opcode).parse() {
+        } else if let Ok(op) = word.parse() {
             let (operands, ty) = self.operand_pair()?;
             Inst::new(Op::Binary(op), ty, operands)
-        } else if let Ok(op) = ascii(opcode).parse() {
+        } else if let Ok(op) = word.parse() {
             let (value, _) = self.typed_value()?;
             self.at.expect_word("to")?;
             Inst::new(Op::Cast(op), self.ty()?, [value])
         } else {
-            return Err(unreadable(pos, format_args!("unknown instruction `{}`", ascii(opcode))));
+            return Err(unreadable(pos, format_args!("unknown instruction `{}`", word)));
         };
         inst.flags |= flags;
         inst.unknown_flags = unknown_flags;

@@ -165,7 +165,11 @@ impl<'t> Cursor<'t> {
     /// The current keyword; empty if the token is anything else.
     #[inline]
     pub(super) fn word(&self) -> &'t str {
-        if self.token == Token::Word { ascii(self.text) } else { "" }
+        if self.token != Token::Word {
+            return "";
+        }
+        // SAFETY: `advance` sets the token and its text together, and a word's pattern is ASCII.
+        unsafe { str::from_utf8_unchecked(self.text) }
     }
 
     #[inline]
@@ -217,7 +221,8 @@ impl<'t> Cursor<'t> {
         self.eat_keyword().ok_or_else(|| self.expected(what))
     }
 
-    pub(super) fn integer<T: FromStr>(&mut self) -> Result<T> {
+    #[inline]
+    pub(super) fn integer<T: TryFrom<i128>>(&mut self) -> Result<T> {
         let pos = self.pos();
         number(self.expect(Token::Int)?, pos)
     }
@@ -288,8 +293,17 @@ pub(super) fn ascii(text: &[u8]) -> &str {
 }
 
 #[inline]
-pub(super) fn number<T: FromStr>(digits: &[u8], pos: SourcePos) -> Result<T> {
-    ascii(digits).parse().map_err(|_| invalid(pos, "this number is out of range"))
+pub(super) fn number<T: TryFrom<i128>>(digits: &[u8], pos: SourcePos) -> Result<T> {
+    let value = small_number(digits).and_then(|value| value.try_into().ok());
+    value.ok_or_else(|| invalid(pos, "this number is out of range"))
+}
+
+/// Decimal digits after an optional minus, if their value fits 64 bits.
+#[inline]
+pub(super) fn small_number(text: &[u8]) -> Option<i128> {
+    let (sign, digits) = text.strip_prefix(b"-").map_or((1, text), |digits| (-1, digits));
+    let push = |value: u64, digit: &u8| value.checked_mul(10)?.checked_add((digit - b'0').into());
+    Some(sign * i128::from(digits.iter().try_fold(0, push)?))
 }
 
 pub(super) fn flag_named<F: bitflags::Flags>(word: &str) -> Option<F> {

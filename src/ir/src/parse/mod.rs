@@ -22,8 +22,8 @@ use self::lexer::{Cursor, Token, unreadable};
 use self::names::{Name, Names};
 use crate::type_facts::TypeTable;
 use crate::{
-    AttrSetId, ComdatKind, Context, Diagnostic, DiagnosticKind, Dialect, GlobalId, MAX_NESTING,
-    MdId, Metadata, Module, SourcePos, Symbol, TypeId, verify,
+    AttrSetId, ComdatKind, ConstId, Context, Diagnostic, DiagnosticKind, Dialect, GlobalId,
+    MAX_NESTING, MdId, Metadata, Module, SourcePos, Symbol, TypeId, verify,
 };
 
 type Result<T> = std::result::Result<T, Diagnostic>;
@@ -109,6 +109,10 @@ struct Parser<'t> {
     type_table: TypeTable,
     /// Each global's id and pointer type.
     globals: Names<(GlobalId, TypeId)>,
+    /// The constants that one token spells, which most operands are.
+    literals: FxHashMap<(TypeId, &'t [u8]), ConstId>,
+    /// The attributes of parameters and results, by their text.
+    attr_sets: FxHashMap<&'t [u8], AttrSetId>,
     nodes: Names<MdId>,
     metadata: Metadata,
     comdats: FxHashMap<Symbol, ComdatKind>,
@@ -132,6 +136,8 @@ impl<'t> Parser<'t> {
             structs: Vec::new(),
             type_table: TypeTable::default(),
             globals: Names::new('@'),
+            literals: FxHashMap::default(),
+            attr_sets: FxHashMap::default(),
             nodes: Names::new('!'),
             metadata: Metadata::default(),
             comdats: FxHashMap::default(),

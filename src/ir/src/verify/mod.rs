@@ -38,15 +38,25 @@ mod intrinsics;
 mod metadata;
 mod typing;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 pub use self::debug_info::verify_debug_info;
 use crate::type_facts::{TypeFacts, TypeTable};
 use crate::{ConstId, Context, Diagnostic, DiagnosticKind, GlobalId, InstId, MdId, Module, TypeId};
 
+/// From this size on, verifying takes ten times as long as starting threads does.
+const PARALLEL_INSTS: usize = 10_000;
+
 pub fn verify(module: &Module) -> Result<(), Diagnostic> {
     let mut verifier = Verifier::new(module);
-    module.globals().try_for_each(|(id, _)| verifier.locate(id))?;
+    if module.inst_count() < PARALLEL_INSTS {
+        module.globals().try_for_each(|(id, _)| verifier.locate(id))?;
+    } else {
+        let ids = module.global_ids().into_par_iter();
+        let verdicts = ids.map_init(|| Verifier::new(module), Verifier::locate);
+        verdicts.find_first(Result::is_err).transpose()?;
+    }
     verifier
         .module_flags()
         .map_err(|fault| Diagnostic::new(DiagnosticKind::Invalid, None, fault.message))

@@ -92,6 +92,7 @@ features! {
     OutParameters "out-parameters" 25 "`sret`, `initializes`, `writable`, `dead_on_unwind` and `dead_on_return`",
     NoAlias "noalias" 25 "`noalias` parameters and results",
     Linkages "linkages" 20 "Linkages other than external and internal",
+    Twins "twins" 6 "Functions that equal another, or differ from it in one place",
     Aliases "aliases" 8 "Aliases of functions and variables",
     Constructors "constructors" 10 "`llvm.global_ctors`",
 

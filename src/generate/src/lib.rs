@@ -11,17 +11,19 @@
 //! ```
 //!
 //! `model` says what is known of values, objects and functions. `build` keeps that knowledge
-//! while it writes a module, and `statement` has the things that a function can do.
+//! while it writes a module, and `statement` has the things that a function can do. `mutate`
+//! changes a module that someone else wrote.
 
 mod build;
 mod dice;
 mod feature;
 mod model;
+mod mutate;
 mod profile;
 mod statement;
 
 use arbitrary::Unstructured;
-use irvet_ir::{Dialect, Module};
+use irvet_ir::{Context, Dialect, Module};
 
 pub use feature::{Feature, Features, UnknownName};
 pub use profile::Profile;
@@ -54,5 +56,13 @@ impl Config {
 
 /// A module in a context of its own. Equal bytes give equal modules, and any bytes give one.
 pub fn generate(bytes: &mut Unstructured<'_>, config: &Config) -> Module {
-    build::Generator::new(dice::Dice::new(bytes, config.bytes_wanted()), config).finish()
+    build::Generator::new(Module::new(Context::new(), config.dialect), bytes, config).finish()
+}
+
+/// A valid `module` with a few changes, in the same context and dialect. It stays as it is if it
+/// defines no function, or if the bytes lead to no change that applies.
+///
+/// Unlike those of [`generate`], the result's attributes may be false.
+pub fn mutate(module: &Module, bytes: &mut Unstructured<'_>, config: &Config) -> Module {
+    build::Generator::new(module.clone(), bytes, config).mutate()
 }

@@ -78,7 +78,7 @@ impl Profile {
                 description: "Functions that are equal or nearly so",
                 passes: &["mergefunc", "iroutliner"],
                 percents: &[
-                    (Metadata, 60), (PoisonAttributes, 50), (PoisonFlags, 50), (Linkages, 35),
+                    (Twins, 100), (Metadata, 60), (PoisonAttributes, 50), (PoisonFlags, 50), (Linkages, 35),
                     (IndirectCalls, 35), (GlobalQualifiers, 50), (Assumes, 25), (TailCalls, 35),
                 ],
             },

@@ -48,7 +48,7 @@ impl Frame {
         Self::new(None, Rc::default(), features)
     }
 
-    pub(super) fn new(id: Option<GlobalId>, signature: Rc<Signature>, features: Features) -> Self {
+    pub(crate) fn new(id: Option<GlobalId>, signature: Rc<Signature>, features: Features) -> Self {
         let mut body = Body::new(&signature.param_types());
         Self {
             id,

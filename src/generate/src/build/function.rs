@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use irvet_ir::attr::{CaptureParts, Captures, ModRef};
-use irvet_ir::{BinOp, ConstKind, Function, Global, GlobalKind, Inst, Linkage, Op, TypeId, Value};
+use irvet_ir::{
+    BinOp, ConstKind, Function, Global, GlobalId, GlobalKind, Inst, Linkage, Op, TypeId, Value,
+};
 
 use super::{Frame, Generator};
 use crate::model::{
@@ -16,6 +18,8 @@ use crate::{Feature, Features};
 pub(crate) enum Role {
     /// Made for the outside world to call.
     Entry,
+    /// An entry that calls the given function.
+    Driver(CalleeId),
     Constructor,
     /// Made for a call in another function.
     Helper,
@@ -28,14 +32,15 @@ impl Generator {
         let signature = match role {
             Role::Constructor => Rc::default(),
             Role::Callback => self.callback_signature(),
-            Role::Entry | Role::Helper => Rc::new(self.some_signature(true)),
+            Role::Entry | Role::Driver(_) => Rc::new(self.entry_signature()),
+            Role::Helper => Rc::new(self.some_signature(true)),
         };
         self.define_function(role, signature)
     }
 
     pub(crate) fn define_function(&mut self, role: Role, signature: Rc<Signature>) -> CalleeId {
         let linkage = match role {
-            Role::Entry => Linkage::External,
+            Role::Entry | Role::Driver(_) => Linkage::External,
             Role::Constructor => Linkage::Internal,
             Role::Helper | Role::Callback => self.linkage(70),
         };
@@ -68,7 +73,25 @@ impl Generator {
         if !linkage.is_interposable() {
             entry.summary = summary;
         }
+        if role != Role::Constructor && self.sometimes(Feature::Twins, 40) {
+            self.add_twin(id, callee);
+        }
         callee
+    }
+
+    fn add_twin(&mut self, function: GlobalId, callee: CalleeId) {
+        use Feature::*;
+        // A twin that behaves otherwise could make these false.
+        let claims =
+            [FunctionAttributes, UseAttributes, ValueAttributes, OutParameters, NoAlias, Metadata];
+        let may_differ = !claims.into_iter().any(|feature| self.has(feature));
+        let Some(twin) = self.twin(function, may_differ) else { return };
+        let mut entry =
+            Callee { address: self.module.address_of(twin), ..self.callees[callee].clone() };
+        if self.module[twin].linkage.is_interposable() {
+            entry.summary = Summary::unknown(&entry.signature);
+        }
+        self.callees.push(entry);
     }
 
     /// One opaque call would hide what else a function does from the passes, so many functions
@@ -90,6 +113,11 @@ impl Generator {
         let count = match role {
             Role::Entry | Role::Constructor => self.dice.between(2, 7),
             Role::Helper | Role::Callback => self.dice.between(0, 4),
+            Role::Driver(callee) => {
+                self.statements(1);
+                self.call_often(callee);
+                0
+            }
         };
         let recursion_at = self.frame.fuel().map(|_| self.dice.below(count + 1));
         self.statements(recursion_at.unwrap_or(count));
@@ -100,8 +128,13 @@ impl Generator {
         if role == Role::Helper && self.dice.chance(8) && self.dead_end().is_some() {
             return;
         }
-        if role == Role::Entry {
-            self.observe_all();
+        match role {
+            Role::Entry | Role::Driver(_) => self.observe_all(),
+            // What it computed would otherwise have no way out.
+            _ if self.frame.signature.result.is_none() && self.dice.chance(60) => {
+                self.store().or_else(|| self.observe());
+            }
+            _ => {}
         }
         self.return_now();
     }

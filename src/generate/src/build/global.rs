@@ -11,7 +11,7 @@ use crate::model::{Content, Facts, Known, Mutability, Pointer, ShapeId};
 
 impl Generator {
     /// A linkage for a definition, local with the given chance.
-    pub(super) fn linkage(&mut self, local_percent: u8) -> Linkage {
+    pub(crate) fn linkage(&mut self, local_percent: u8) -> Linkage {
         use Linkage::*;
         if self.sometimes(Feature::Linkages, 45) {
             return self.dice.pick(&[

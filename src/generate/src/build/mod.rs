@@ -18,6 +18,7 @@ mod types;
 
 use std::rc::Rc;
 
+use arbitrary::Unstructured;
 use cranelift_entity::PrimaryMap;
 use irvet_ir::{Context, Dialect, Module, TypeId};
 use smallvec::SmallVec;
@@ -61,8 +62,8 @@ pub(crate) struct Generator {
 }
 
 impl Generator {
-    pub(crate) fn new(mut dice: Dice, config: &Config) -> Self {
-        let cx = Context::new();
+    pub(crate) fn new(module: Module, bytes: &mut Unstructured<'_>, config: &Config) -> Self {
+        let mut dice = Dice::new(bytes, config.bytes_wanted());
         // What is begun gets finished, which takes a module past its budget by about this much.
         const OVERRUN: usize = 16;
         let mean = (config.size as usize).saturating_sub(OVERRUN).max(1);
@@ -71,7 +72,8 @@ impl Generator {
             fuel_type: dice.pick(&[TypeId::I1, TypeId::I8]),
             attribute_percent: dice.pick(&[20, 35, 50, 80]),
             menu: Menu::new(&mut dice, config.features),
-            module: Module::new(cx.clone(), config.dialect),
+            cx: module.cx.clone(),
+            module,
             frame: Frame::outside(config.features),
             shapes: Shapes::default(),
             callees: PrimaryMap::new(),
@@ -81,7 +83,6 @@ impl Generator {
             link: None,
             callback: None,
             dice,
-            cx,
         };
         generator.choose_palette();
         generator
@@ -123,8 +124,19 @@ impl Generator {
         self.budget > 0 && self.frame.nesting < MAX_NESTING
     }
 
-    /// A name that no global has yet.
-    fn fresh_name(&self, prefix: &str) -> String {
+    /// Makes room for about this many more instructions.
+    pub(crate) fn allow(&mut self, instructions: i64) {
+        self.budget = instructions;
+    }
+
+    /// Stops offering the globals made so far, which the module may have lost.
+    pub(crate) fn forget_globals(&mut self) {
+        self.globals.clear();
+        self.callees.clear();
+    }
+
+    /// A name that no generated global has yet.
+    pub(crate) fn fresh_name(&self, prefix: &str) -> String {
         format!("{prefix}{}", self.module.global_id_bound())
     }
 }

@@ -45,6 +45,21 @@ impl Generator {
         signature
     }
 
+    /// One with at least one number, since all that varies between runs comes from the inputs.
+    pub(super) fn entry_signature(&mut self) -> Signature {
+        let mut signature = self.some_signature(true);
+        let is_input = |param: &Parameter| {
+            param.passing != Passing::Fuel
+                && !param.demand.suspect
+                && param.demand.bounds().is_some()
+        };
+        if signature.params.len() < MAX_PARAMS && !signature.params.iter().any(is_input) {
+            let ty = if self.dice.chance(35) { TypeId::I1 } else { self.int_type() };
+            signature.params.push(Facts::any(&self.cx, ty).into());
+        }
+        signature
+    }
+
     fn parameter(&mut self, demand: Facts, is_defined: bool) -> Parameter {
         let Some(pointer) = demand.pointer() else {
             let is_marked = demand.bounds().is_some() && self.sometimes(Feature::Conventions, 35);

@@ -25,6 +25,17 @@ impl Generator {
         }
     }
 
+    /// A value that, if at all possible, is not `first` again.
+    pub(crate) fn supply_other(&mut self, demand: Facts, first: Value) -> Known {
+        let other = self.supply(demand);
+        match demand.kind {
+            _ if other.value != first => other,
+            Kind::Data(pointer) => self.pointer_to_new_object(pointer),
+            Kind::Code(_) => self.function_pointer(),
+            _ => self.constant(demand),
+        }
+    }
+
     /// An operand of type `ty`, which may be suspect.
     pub(crate) fn operand(&mut self, ty: TypeId) -> Known {
         self.supply(Facts::any(&self.cx, ty).suspect_if(true))
@@ -133,7 +144,7 @@ impl Generator {
     pub(crate) fn condition(&mut self) -> Value {
         let fresh = self.dice.chance(30).then(|| self.compare_ints(false)).flatten();
         let known = fresh.or_else(|| self.computed(Facts::BOOL)).or_else(|| {
-            self.load()?;
+            self.load().or_else(|| self.has(Feature::Globals).then(|| self.read_input()))?;
             self.computed(Facts::BOOL)
         });
         known.unwrap_or_else(|| self.constant(Facts::BOOL)).value
@@ -153,12 +164,14 @@ impl Generator {
             true => None,
             false => self.pointer_at_hand(demand, may_be_suspect, |_| true),
         };
-        at_hand.unwrap_or_else(|| {
-            let storage = self.storage_for(&demand);
-            let object = self.new_object(demand, storage);
-            self.offer_object(object);
-            self.move_to(object, demand.offset)
-        })
+        at_hand.unwrap_or_else(|| self.pointer_to_new_object(demand))
+    }
+
+    fn pointer_to_new_object(&mut self, demand: Pointer) -> Known {
+        let storage = self.storage_for(&demand);
+        let object = self.new_object(demand, storage);
+        self.offer_object(object);
+        self.move_to(object, demand.offset)
     }
 
     /// A pointer into existing memory whose roots `accept` accepts.

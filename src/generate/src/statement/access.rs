@@ -102,7 +102,7 @@ impl Generator {
         Some(())
     }
 
-    fn load_slot(&mut self, address: Known) -> Option<Known> {
+    pub(super) fn load_slot(&mut self, address: Known) -> Option<Known> {
         use Ordering::*;
         let slot = address.facts.pointer()?;
         let facts = self.slot_facts(slot.shape, &slot);
@@ -116,7 +116,7 @@ impl Generator {
         Some(Known { value: load.into(), facts: self.annotate_load(load, facts) })
     }
 
-    pub(super) fn store(&mut self) -> Option<()> {
+    pub(crate) fn store(&mut self) -> Option<()> {
         let (address, _) = self.some_slot(true)?;
         self.store_slot(address, true);
         Some(())

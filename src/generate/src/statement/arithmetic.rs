@@ -258,10 +258,7 @@ impl Generator {
             false => Known { value: self.condition(), facts: Facts::BOOL },
         };
         let then = self.supply(demand);
-        let mut other = self.supply(demand);
-        if other.value == then.value {
-            other = self.supply(demand);
-        }
+        let other = self.supply_other(demand, then.value);
         let facts = then.facts.join(other.facts).suspect_if(condition.facts.suspect);
         self.temporary(
             Inst::new(Op::Select, demand.ty, [condition.value, then.value, other.value]),

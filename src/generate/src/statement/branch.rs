@@ -36,7 +36,10 @@ impl Generator {
 
     /// Prepares an edge to `join` from the current block, which the caller then terminates.
     pub(super) fn prepare_edge(&mut self, join: &mut Join) {
-        let value = join.demand.map(|demand| self.supply(demand));
+        let value = join.demand.map(|demand| match join.incoming.last() {
+            Some((previous, _)) => self.supply_other(demand, previous.value),
+            None => self.supply(demand),
+        });
         join.bring(value, self.frame.block);
     }
 

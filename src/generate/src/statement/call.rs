@@ -41,12 +41,23 @@ impl From<&Callee> for Target {
 impl Generator {
     pub(super) fn call_new_function(&mut self) -> Option<()> {
         let callee = self.new_function(Role::Helper);
-        self.call(&Target::from(&self.callees[callee]), None);
-        // What a pass learns from all call sites can go wrong only if there are several.
-        if self.dice.chance(30) {
-            self.call(&Target::from(&self.callees[callee]), None);
-        }
+        self.call_often(callee);
         Some(())
+    }
+
+    /// Calls `callee`, then any twin of it, or else perhaps itself again: what a pass learns from all
+    /// call sites is harder to get right when there are several.
+    pub(crate) fn call_often(&mut self, callee: CalleeId) {
+        let target = Target::from(&self.callees[callee]);
+        let is_twin = |other: &&Callee| {
+            other.address != self.callees[callee].address
+                && Rc::ptr_eq(&other.signature, &target.signature)
+        };
+        let twin = self.callees.values().next_back().filter(is_twin).map(Target::from);
+        self.call(&target, None);
+        if twin.is_some() || self.dice.chance(30) {
+            self.call(twin.as_ref().unwrap_or(&target), None);
+        }
     }
 
     /// One of the latest functions that `accept` accepts.

@@ -1,4 +1,4 @@
-//! Brings values that nothing uses to where the outside world sees them.
+//! Visible variables that give a function something to work on, or show what it has computed.
 
 use irvet_ir::attr::ModRef;
 use irvet_ir::{Access, Inst, Linkage, Op, TypeId};
@@ -7,7 +7,7 @@ use crate::build::Generator;
 
 impl Generator {
     /// Stores a computed number in a visible variable of its own.
-    pub(super) fn observe(&mut self) -> Option<()> {
+    pub(crate) fn observe(&mut self) -> Option<()> {
         let lost = self.frame.pool.take_unused(|known| {
             known.value.as_inst().is_some() && known.facts.ty != TypeId::PTR
         })?;
@@ -16,6 +16,15 @@ impl Generator {
         self.frame.note_access(sink, ModRef::WRITE);
         self.emit(Inst::new(Op::Store(access), TypeId::VOID, [lost.value, sink.value]));
         Some(())
+    }
+
+    /// Loads a number from a visible variable of its own.
+    pub(crate) fn read_input(&mut self) {
+        let ty = self.int_type();
+        let source = self.private_variable(self.cx.zero(ty), Linkage::External);
+        if let Some(loaded) = self.load_slot(source) {
+            self.frame.pool.offer(loaded);
+        }
     }
 
     /// At the end of an entry function: looks at what the calls left in memory, and shows most of

@@ -66,12 +66,7 @@ impl Generator {
             Kind::Code(_) => self.supply(Facts::CODE),
             _ if self.dice.chance(70) => {
                 let demand = self.loosen(left.facts);
-                let first = self.supply(Facts { suspect: false, ..demand });
-                if first.value == left.value {
-                    self.supply(Facts { suspect: false, ..demand })
-                } else {
-                    first
-                }
+                self.supply_other(Facts { suspect: false, ..demand }, left.value)
             }
             _ => self.find(|facts, _| facts.pointer().is_some() && !facts.suspect)?,
         };

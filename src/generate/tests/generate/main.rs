@@ -1,5 +1,6 @@
 //! Seeded runs of the generator and the mutators.
 
+mod mutation;
 mod validity;
 
 use arbitrary::Unstructured;

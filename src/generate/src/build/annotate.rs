@@ -4,9 +4,9 @@
 //! declaration gets all that are true, and a definition or call a random share, so that the
 //! passes have both something to go on and something to infer.
 
-use irvet_ir::attr::{Captures, FpClasses, IntRange, MemoryEffects, ModRef};
+use irvet_ir::attr::{Captures, FpClasses, IntRange, MemoryEffects, MemoryLocation, ModRef};
 use irvet_ir::{
-    Align, Attr, AttrArg, AttrKind, AttrList, AttrSetId, Dialect, InstId, Int, Linkage, MdKind,
+    Align, Attr, AttrArg, AttrKind, AttrList, AttrSetId, Dialect, InstId, Int, MdId, MdKind,
     MdNode, MdValue, TypeId,
 };
 use smallvec::SmallVec;
@@ -50,6 +50,12 @@ impl Generator {
         if !hazards.contains(Hazards::REENTERS) {
             function.push(AttrKind::NoCallback.into());
         }
+        if self.since(Dialect::LLVM_22)
+            && signature.result.is_some_and(|result| !result.suspect)
+            && self.sometimes(Feature::FunctionAttributes, 15)
+        {
+            function.push(AttrKind::NoCreateUndefOrPoison.into());
+        }
         let takes_numbers = signature.params.iter().all(|param| param.demand.ty != TypeId::PTR);
         let is_total = hazards.is_empty() && summary.effects.memory() == MemoryEffects::NONE;
         // A violated `noundef` would be undefined behaviour, which a speculated call must not have.
@@ -61,15 +67,19 @@ impl Generator {
     }
 
     /// For the function being written.
-    pub(super) fn definition_attrs(&mut self, summary: &Summary, linkage: Linkage) -> AttrList {
+    pub(super) fn definition_attrs(&mut self, summary: &Summary) -> AttrList {
         use AttrKind::*;
-        let site = if linkage.is_local() { Site::LocalDefinition } else { Site::VisibleDefinition };
+        let site =
+            if self.frame.is_visible { Site::VisibleDefinition } else { Site::LocalDefinition };
         let mut function = self.effect_attrs(site, summary);
         let reenters = summary.effects.hazards.contains(Hazards::REENTERS);
         for (holds, kind) in [(!reenters, NoRecurse), (!self.frame.spins, MustProgress)] {
             if holds && self.spells(site, Feature::FunctionAttributes) {
                 function.push(kind.into());
             }
+        }
+        if self.sometimes(Feature::Convergent, 50) {
+            function.push(Convergent.into());
         }
         if self.sometimes(Feature::NullIsValid, 50) {
             function.push(NullPointerIsValid.into());
@@ -142,7 +152,16 @@ impl Generator {
 
     fn effect_attrs(&mut self, site: Site, summary: &Summary) -> Attrs {
         let absent = |hazard| !summary.effects.hazards.contains(hazard);
-        let memory = summary.effects.memory();
+        let mut memory = summary.effects.memory();
+        if site != Site::Declaration && self.sometimes(Feature::FunctionAttributes, 25) {
+            let location =
+                self.dice.pick(&[MemoryLocation::Argument, MemoryLocation::Inaccessible]);
+            memory = memory
+                | self.dice.pick(&[
+                    MemoryEffects::only(location, ModRef::all()),
+                    MemoryEffects::everywhere(ModRef::READ),
+                ]);
+        }
         let candidates = [
             (absent(Hazards::UNWINDS), AttrKind::NoUnwind.into()),
             (absent(Hazards::DIVERGES), AttrKind::WillReturn.into()),
@@ -214,8 +233,34 @@ impl Generator {
                 if is_optional { Site::LocalDefinition } else { site },
                 Feature::ValueAttributes,
             ) {
-                attrs.push(attr);
+                let is_understated = site != Site::Declaration && self.dice.chance(25);
+                attrs.push(if is_understated { self.understate(attr) } else { attr });
             }
+        }
+    }
+
+    /// An attribute that follows from `attr`, so that claims about one value differ.
+    fn understate(&mut self, attr: Attr) -> Attr {
+        match attr.arg {
+            AttrArg::Int(bytes) if self.dice.chance(30) => {
+                Attr::new(AttrKind::DereferenceableOrNull, AttrArg::Int(bytes))
+            }
+            AttrArg::Int(bytes) => Attr::new(attr.kind, AttrArg::Int(bytes.div_ceil(2))),
+            AttrArg::Align(align) => Attr::align(Align::of_offset(align.bytes() / 2)),
+            AttrArg::Range(ref range) if range.end.bits() > 1 => {
+                // One more at the start, which wraps if that was zero.
+                let start = range.start.sub(&Int::new(range.start.bits(), 1));
+                let wider = IntRange { start, end: range.end.clone() };
+                if wider.start == wider.end {
+                    attr
+                } else {
+                    Attr::new(attr.kind, AttrArg::Range(Box::new(wider)))
+                }
+            }
+            AttrArg::FpClasses(classes) if classes.contains(FpClasses::NAN) => {
+                Attr::new(attr.kind, AttrArg::FpClasses(FpClasses::NAN))
+            }
+            _ => attr,
         }
     }
 
@@ -340,6 +385,21 @@ impl Generator {
             self.attach(load, kind, values.into_iter().map(MdValue::Const));
         }
         facts
+    }
+
+    /// Says that the first of `param_count` parameters is called with the others, in order.
+    pub(super) fn callback_node(&mut self, param_count: usize) -> MdId {
+        let indices = (0..param_count).map(|index| self.cx.int(TypeId::I64, index as i64));
+        let encoding = MdNode::tuple(indices.chain([self.cx.bool(false)]).map(MdValue::Const));
+        let encoding = self.module.add_node(encoding);
+        self.module.add_node(MdNode::tuple([MdValue::Node(encoding)]))
+    }
+
+    /// A distinct node that begins with itself, as loops and alias scopes have.
+    pub(crate) fn self_referential_node(&mut self, rest: &[MdId]) -> MdId {
+        let itself = self.module.metadata().nodes.next_key();
+        let values = [&itself].into_iter().chain(rest).map(|&node| MdValue::Node(node));
+        self.module.add_node(MdNode { distinct: true, ..MdNode::tuple(values) })
     }
 
     pub(crate) fn attach(

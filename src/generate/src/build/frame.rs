@@ -16,6 +16,8 @@ pub(crate) struct Frame {
     pub id: Option<GlobalId>,
     pub signature: Rc<Signature>,
     pub features: Features,
+    /// The outside world can call it.
+    pub is_visible: bool,
     pub body: Body,
     /// Never terminated while a statement begins or ends.
     pub block: BlockId,
@@ -54,6 +56,7 @@ impl Frame {
             id,
             signature,
             features,
+            is_visible: true,
             block: body.add_block(),
             body,
             pool: Pool::default(),
@@ -107,6 +110,13 @@ impl Frame {
         params
             .filter(|(_, param)| accept(param.passing))
             .fold(Roots::NONE, |roots, (index, _)| roots | Roots::param(index))
+    }
+
+    /// The roots of the objects that only pointers with those roots lead to. In a loop there are
+    /// none, since an object may escape later in the body.
+    pub(crate) fn private_roots(&self) -> Roots {
+        let own = self.stack | self.heap | self.param_roots(Passing::is_exclusive);
+        if self.loops.is_empty() { own.without(self.escaped) } else { Roots::NONE }
     }
 
     pub(crate) fn fuel(&self) -> Option<Known> {

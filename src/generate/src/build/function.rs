@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use irvet_ir::attr::{CaptureParts, Captures, ModRef};
 use irvet_ir::{
-    BinOp, ConstKind, Function, Global, GlobalId, GlobalKind, Inst, Linkage, Op, TypeId, Value,
+    BinOp, ConstKind, Function, Global, GlobalId, GlobalKind, Inst, Linkage, MdKind, Op, TypeId,
+    Value,
 };
 
 use super::{Frame, Generator};
@@ -25,6 +26,8 @@ pub(crate) enum Role {
     Helper,
     /// Made to have its address taken.
     Callback,
+    /// Calls its first argument with the others, and does nothing else.
+    Broker,
 }
 
 impl Generator {
@@ -34,6 +37,7 @@ impl Generator {
             Role::Callback => self.callback_signature(),
             Role::Entry | Role::Driver(_) => Rc::new(self.entry_signature()),
             Role::Helper => Rc::new(self.some_signature(true)),
+            Role::Broker => Rc::new(self.callback_signature().of_broker()),
         };
         self.define_function(role, signature)
     }
@@ -42,7 +46,7 @@ impl Generator {
         let linkage = match role {
             Role::Entry | Role::Driver(_) => Linkage::External,
             Role::Constructor => Linkage::Internal,
-            Role::Helper | Role::Callback => self.linkage(70),
+            Role::Helper | Role::Callback | Role::Broker => self.linkage(70),
         };
         let name = self.fresh_name("f");
         let id = self.module.reserve();
@@ -55,6 +59,7 @@ impl Generator {
         });
 
         let mut frame = Frame::new(Some(id), signature.clone(), self.features_for(role));
+        frame.is_visible = !linkage.is_local();
         frame.nesting = self.frame.nesting + 1;
         frame.in_callback = self.frame.in_callback || role == Role::Callback;
         let caller = std::mem::replace(&mut self.frame, frame);
@@ -62,18 +67,21 @@ impl Generator {
         let summary = self.summarize();
         let mut function = Function::declaration(signature.fn_type(&self.cx));
         function.conv = signature.conv;
-        function.attrs = self.definition_attrs(&summary, linkage);
+        function.attrs = self.definition_attrs(&summary);
         function.personality = self.frame.has_landing_pad.then(|| self.personality());
         function.body = Some(std::mem::replace(&mut self.frame, caller).body);
 
-        let address =
-            self.define_global(id, &name, Global::new(linkage, GlobalKind::Function(function)));
+        let mut global = Global::new(linkage, GlobalKind::Function(function));
+        if role == Role::Broker {
+            global.metadata.set(MdKind::Callback, self.callback_node(signature.params.len()));
+        }
+        let address = self.define_global(id, &name, global);
         let entry = &mut self.callees[callee];
         (entry.address, entry.is_open) = (address, false);
         if !linkage.is_interposable() {
             entry.summary = summary;
         }
-        if role != Role::Constructor && self.sometimes(Feature::Twins, 40) {
+        if !matches!(role, Role::Constructor | Role::Broker) && self.sometimes(Feature::Twins, 40) {
             self.add_twin(id, callee);
         }
         callee
@@ -111,6 +119,7 @@ impl Generator {
     fn write_body(&mut self, role: Role) {
         self.receive_params();
         let count = match role {
+            Role::Broker => return self.write_broker(),
             Role::Entry | Role::Constructor => self.dice.between(2, 7),
             Role::Helper | Role::Callback => self.dice.between(0, 4),
             Role::Driver(callee) => {

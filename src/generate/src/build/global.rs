@@ -1,8 +1,8 @@
 //! Global variables, aliases, linkage and the list of constructors.
 
 use irvet_ir::{
-    Alias, ConstId, ConstKind, Global, GlobalId, GlobalKind, Intrinsic, Linkage, ThreadLocal,
-    TypeId, UnnamedAddr, Variable,
+    Alias, Comdat, ComdatKind, ConstId, ConstKind, Global, GlobalId, GlobalKind, Intrinsic,
+    Linkage, ThreadLocal, TypeId, UnnamedAddr, Variable,
 };
 
 use super::{Generator, Role};
@@ -26,7 +26,7 @@ impl Generator {
         if self.dice.chance(local_percent) { Internal } else { External }
     }
 
-    /// Defines the global that `id` was reserved for, and gives the address to use it by.
+    /// Defines the global that `id` was reserved for, and gives its address or that of an alias.
     pub(super) fn define_global(
         &mut self,
         id: GlobalId,
@@ -35,6 +35,10 @@ impl Generator {
     ) -> ConstId {
         if self.sometimes(Feature::GlobalQualifiers, 30) {
             global.unnamed_addr = Some(self.dice.pick(&[UnnamedAddr::Global, UnnamedAddr::Local]));
+        }
+        if matches!(global.linkage, Linkage::LinkonceOdr | Linkage::WeakOdr) && self.dice.chance(40)
+        {
+            global.comdat = Some(Comdat { name: self.cx.symbol(name), kind: ComdatKind::Any });
         }
         let may_have_alias = !global.is_declaration()
             && global.thread_local.is_none()
@@ -56,18 +60,24 @@ impl Generator {
 
     /// The start of a new variable that has the shape, alignment and rights of `demand`.
     pub(super) fn new_variable(&mut self, demand: Pointer) -> Known {
-        let may_be_local_to_thread = self.frame.id.is_some();
-        self.variable(demand, may_be_local_to_thread)
+        self.variable(demand, false)
     }
 
-    fn variable(&mut self, demand: Pointer, may_be_local_to_thread: bool) -> Known {
+    /// The address of one that `is_for_initializer` is a constant.
+    fn variable(&mut self, demand: Pointer, is_for_initializer: bool) -> Known {
         let (ty, is_plain) = (self.shapes[demand.shape].ty, self.shapes[demand.shape].is_plain);
         let align = self.object_align(&demand);
         let is_constant = !demand.is_writable() && self.dice.chance(60);
+        let is_optional = demand.nullable && is_plain && self.sometimes(Feature::Linkages, 30);
         let is_thread_local =
-            may_be_local_to_thread && self.sometimes(Feature::GlobalQualifiers, 12);
+            !is_optional && !is_for_initializer && self.sometimes(Feature::GlobalQualifiers, 12);
         let mutability = if is_constant { Mutability::Constant } else { Mutability::Writable };
-        let facts = Pointer { mutability, dirty: demand.dirty, ..Pointer::to(demand.shape, align) };
+        let facts = Pointer {
+            mutability,
+            nullable: is_optional,
+            dirty: demand.dirty,
+            ..Pointer::to(demand.shape, align)
+        };
 
         // The variable is on offer before it has an initializer, which may then point back to it.
         let name = self.fresh_name("g");
@@ -89,6 +99,9 @@ impl Generator {
             } else if self.sometimes(Feature::Linkages, 8) {
                 (linkage, variable.init) = (Linkage::Common, Some(self.cx.zero(ty)));
             }
+        }
+        if is_optional {
+            (linkage, variable.init) = (Linkage::ExternWeak, None);
         }
         let mut global = Global::new(linkage, GlobalKind::Variable(variable));
         global.align = Some(align);
@@ -129,7 +142,7 @@ impl Generator {
                 match existing.copied() {
                     _ if link.nullable && self.dice.chance(70) => self.null(link),
                     Some(global) => global,
-                    None => self.variable(link, false),
+                    None => self.variable(link, true),
                 }
             }
         };

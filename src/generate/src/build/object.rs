@@ -230,9 +230,10 @@ impl Generator {
         let at_once = is_plain && self.dice.chance(if members.len() > 2 { 90 } else { 35 });
         if members.is_empty() || at_once {
             let address = self.move_into(object, part, 0);
-            match is_dense && self.sometimes(Feature::MemoryIntrinsics, 40) {
-                true => self.set_bytes(address),
-                false => self.store_slot(address, false),
+            if is_dense && self.sometimes(Feature::MemoryIntrinsics, 40) {
+                self.set_bytes(address);
+            } else {
+                self.store_slot(address, false);
             }
             return;
         }

@@ -26,6 +26,10 @@ impl Roots {
         1u64.checked_shl((taken | Self::PARAMS | Self::OUTSIDE).0.trailing_ones()).map(Self)
     }
 
+    pub(crate) fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
     pub(crate) fn overlaps(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }

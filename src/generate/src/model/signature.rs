@@ -80,6 +80,20 @@ impl Signature {
         cx.fn_type(self.result_type(), &self.param_types(), self.variadic)
     }
 
+    /// That of a function which takes one with this signature, and then its arguments.
+    pub(crate) fn of_broker(&self) -> Self {
+        let params = [Facts::CODE.into()].into_iter().chain(self.params.iter().copied());
+        Self { params: params.collect(), ..Self::default() }
+    }
+
+    /// Whether a function can hand all its arguments on to another as they are.
+    pub(crate) fn can_forward(&self) -> bool {
+        let is_simple = |param: &Parameter| {
+            matches!(param.passing, Passing::Plain | Passing::Marked(_) | Passing::Fuel)
+        };
+        !self.variadic && self.params.iter().all(is_simple)
+    }
+
     pub(crate) fn position(&self, passing: Passing) -> Option<usize> {
         self.params.iter().position(|param| param.passing == passing)
     }

@@ -86,6 +86,12 @@ impl Generator {
             Op::Load(_) | Op::Store(_) => may_be_volatile || may_be_atomic,
             _ => false,
         })?;
+        let body = self.module.body(function);
+        let accessed = body.accessed_type(&self.cx, &body[inst]).zip(body[inst].op.access());
+        let suits_atomics = accessed.is_some_and(|(ty, access)| {
+            matches!(ty, TypeId::I8 | TypeId::I16 | TypeId::I32 | TypeId::I64 | TypeId::PTR)
+                && access.align.bytes() >= self.module.layout.store_size(ty)
+        });
         let (inst, dice) = (&mut self.module.body_mut(function)[inst], &mut self.dice);
         let before = (inst.op.clone(), inst.flags);
         match &mut inst.op {
@@ -99,6 +105,7 @@ impl Generator {
             _ if may_be_volatile && (!may_be_atomic || dice.chance(50)) => {
                 inst.flags ^= Flags::VOLATILE
             }
+            _ if !suits_atomics => return None,
             op => {
                 let ordering =
                     dice.pick(&[Ordering::Unordered, Ordering::Monotonic, Ordering::SeqCst]);

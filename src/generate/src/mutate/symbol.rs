@@ -41,9 +41,9 @@ impl Generator {
             return None;
         }
         let mut twin = original.clone();
+        twin.comdat = None;
         if !twin.linkage.is_local() && self.dice.chance(40) {
             (twin.linkage, twin.visibility, twin.dll_storage) = (self.linkage(50), None, None);
-            twin.comdat = None;
         }
         // Of two equal functions, LLVM keeps the one whose name sorts first.
         let prefix = self.dice.pick(&["h", "e"]);

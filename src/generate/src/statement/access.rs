@@ -118,8 +118,7 @@ impl Generator {
 
     pub(crate) fn store(&mut self) -> Option<()> {
         let (address, _) = self.some_slot(true)?;
-        self.store_slot(address, true);
-        Some(())
+        self.store_slot(address, true).map(drop)
     }
 
     /// A value to be kept in `slot`.
@@ -144,19 +143,17 @@ impl Generator {
     }
 
     /// Stores to the whole of the slot at `address`. The first write to memory must be plain.
-    pub(crate) fn store_slot(&mut self, address: Known, may_be_special: bool) {
+    pub(crate) fn store_slot(&mut self, address: Known, may_be_special: bool) -> Option<InstId> {
         use Ordering::*;
-        let Some(slot) = address.facts.pointer() else { return };
+        let slot = address.facts.pointer()?;
         let value = self.value_for(&slot);
         let (access, flags) = match may_be_special {
             true => self.manner(address, &slot, &[Unordered, Monotonic, Release, SeqCst]),
             false => (Access::plain(self.access_align(&slot)), Flags::empty()),
         };
         self.frame.note_access(address, ModRef::WRITE);
-        self.emit(
-            Inst::new(Op::Store(access), TypeId::VOID, [value.value, address.value])
-                .with_flags(flags),
-        );
+        let store = Inst::new(Op::Store(access), TypeId::VOID, [value.value, address.value]);
+        Some(self.emit(store.with_flags(flags)))
     }
 
     pub(super) fn atomic_update(&mut self) -> Option<()> {

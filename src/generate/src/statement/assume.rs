@@ -1,7 +1,9 @@
 //! Tells the optimizer something true.
 
 use irvet_ir::attr::{CaptureParts, ModRef};
-use irvet_ir::{AttrArg, AttrKind, Bundle, IntPred, Intrinsic, TypeId};
+use irvet_ir::{
+    AttrArg, AttrKind, Bundle, ConstKind, IntPred, Intrinsic, MdKind, MdNode, MdValue, TypeId,
+};
 
 use crate::build::Generator;
 use crate::model::Known;
@@ -17,6 +19,31 @@ impl Generator {
         }
         let condition = self.true_condition(subject)?;
         self.call_intrinsic(Intrinsic::Assume, &[], TypeId::VOID, &[condition.value]);
+        Some(())
+    }
+
+    /// A store and a load of separate objects, with alias scopes that say so.
+    pub(super) fn scoped_accesses(&mut self) -> Option<()> {
+        let private = self.frame.private_roots();
+        let (first, own) =
+            self.find_pointer(|p, _| p.is_writable() && p.roots.is_within(private))?;
+        let (second, other) = self.find_pointer(|p, _| !p.roots.overlaps(own.roots))?;
+        let domain = self.self_referential_node(&[]);
+        let scope = self.self_referential_node(&[domain]);
+        let scopes = self.module.add_node(MdNode::tuple([MdValue::Node(scope)]));
+        let operand =
+            self.cx.constant(TypeId::METADATA, ConstKind::Metadata(MdValue::Node(scopes)));
+        self.frame.effects.inaccessible = ModRef::all();
+        self.call_intrinsic(Intrinsic::NoAliasScopeDecl, &[], TypeId::VOID, &[operand.into()]);
+        let [written, read] = [(first, own), (second, other)].map(|(base, pointer)| {
+            let part = self.part_of(pointer.shape, 100);
+            self.move_into(base, part, 0)
+        });
+        let store = self.store_slot(written, true)?;
+        self.frame.body[store].metadata.set(MdKind::AliasScope, scopes);
+        let loaded = self.load_slot(read)?;
+        self.frame.body[loaded.value.as_inst()?].metadata.set(MdKind::NoAlias, scopes);
+        self.frame.pool.offer(loaded);
         Some(())
     }
 

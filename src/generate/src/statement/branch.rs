@@ -88,6 +88,10 @@ impl Generator {
         if let Some(second) = second {
             self.arm(second, None, &mut join, false);
         }
+        if self.sometimes(Feature::Unreachable, 15) {
+            let orphan = self.new_block();
+            self.arm(orphan, None, &mut join, true);
+        }
         self.arrive(join);
     }
 
@@ -146,8 +150,10 @@ impl Generator {
     }
 
     pub(super) fn null_test(&mut self) -> Option<()> {
+        let is_needless = self.dice.chance(25);
+        let is_tested = |pointer: Pointer| pointer.nullable || is_needless && pointer.offset == 0;
         let subject =
-            self.find(|facts, _| !facts.suspect && facts.pointer().is_some_and(|p| p.nullable))?;
+            self.find(|facts, _| !facts.suspect && facts.pointer().is_some_and(is_tested))?;
         let (predicate, when) = self.dice.pick(&[(IntPred::Ne, true), (IntPred::Eq, false)]);
         let condition = self.compare_with_null(predicate, subject);
         let facts = subject.facts.map_pointer(|pointer| Pointer { nullable: false, ..pointer });

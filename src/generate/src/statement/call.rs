@@ -126,6 +126,24 @@ impl Generator {
         Some(())
     }
 
+    pub(super) fn call_broker(&mut self) -> Option<()> {
+        if self.frame.in_callback || !self.callback_signature().can_forward() {
+            return None;
+        }
+        let broker = self.new_function(Role::Broker);
+        self.call_often(broker);
+        Some(())
+    }
+
+    pub(crate) fn write_broker(&mut self) {
+        let (signature, params) = (self.callback_signature(), self.frame.params.clone());
+        let target =
+            Target { address: params[0].value, summary: Summary::unknown(&signature), signature };
+        let (call, _) = self.call_inst(&target, &target.summary, &params[1..], false);
+        self.emit(call);
+        self.emit_return(None);
+    }
+
     /// Calls a function that is being written: this one, or one that waits for it.
     pub(crate) fn recurse(&mut self) -> Option<()> {
         let (target, condition, less, flag);
@@ -223,9 +241,12 @@ impl Generator {
                 arg
             })
             .collect();
-        for _ in 0..if signature.variadic { self.dice.below(3) } else { 0 } {
-            let ty = self.int_type();
-            args.push(self.operand(ty));
+        if signature.variadic {
+            args.push(self.supply(Facts::any(&self.cx, TypeId::I32)));
+            if self.dice.chance(40) {
+                let ty = self.dice.pick(&[TypeId::I32, TypeId::I64]);
+                args.push(self.operand(ty));
+            }
         }
         args
     }
@@ -246,12 +267,9 @@ impl Generator {
             life: Life::Scope,
             ..param.demand.pointer().expect("only a pointer is exclusive")
         };
-        let frame = &self.frame;
-        let own = frame.stack | frame.heap | frame.param_roots(Passing::is_exclusive);
-        let shared = frame.escaped | taken;
-        // In a loop, an object may yet escape and then be passed again.
-        let may_reuse = param.passing == Passing::Exclusive && frame.loops.is_empty();
-        let is_private = |roots: Roots| roots.is_within(own) && !roots.overlaps(shared);
+        let private = self.frame.private_roots().without(taken);
+        let may_reuse = param.passing == Passing::Exclusive && self.frame.loops.is_empty();
+        let is_private = |roots: Roots| roots.is_within(private);
         if let Some(at_hand) =
             may_reuse.then(|| self.pointer_at_hand(demand, false, is_private)).flatten()
         {
@@ -409,14 +427,7 @@ impl Generator {
     /// Ends the current block by handing this function's own arguments to a new one.
     pub(crate) fn must_tail_call(&mut self) -> Option<()> {
         let (signature, args) = (self.frame.signature.clone(), self.frame.params.clone());
-        let is_simple = |param: &Parameter| {
-            matches!(param.passing, Passing::Plain | Passing::Marked(_) | Passing::Fuel)
-        };
-        if signature.variadic
-            || !signature.params.iter().all(is_simple)
-            || !self.has_room()
-            || !self.is_stack_private(&args)
-        {
+        if !signature.can_forward() || !self.has_room() || !self.is_stack_private(&args) {
             return None;
         }
         let callee = self.define_function(Role::Helper, signature);

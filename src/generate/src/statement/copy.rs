@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use irvet_ir::attr::ModRef;
-use irvet_ir::{Access, CastOp, Inst, Intrinsic, Linkage, Op, TypeId};
+use irvet_ir::{Access, CastOp, Dialect, Inst, Intrinsic, Linkage, MdKind, MdValue, Op, TypeId};
 
 use crate::Feature;
 use crate::build::{Generator, Role};
@@ -85,7 +85,14 @@ impl Generator {
         let access = Access::plain(slot.facts.pointer()?.align);
         self.frame.note_escape(original);
         self.frame.note_access(slot, ModRef::all());
-        self.emit(Inst::new(Op::Store(access), TypeId::VOID, [original.value, slot.value]));
+        let store =
+            self.emit(Inst::new(Op::Store(access), TypeId::VOID, [original.value, slot.value]));
+        let is_only_read = original.facts.pointer().is_some_and(|pointer| !pointer.is_writable());
+        if is_only_read && self.since(Dialect::LLVM_22) && self.sometimes(Feature::Metadata, 60) {
+            let parts =
+                ["address", "read_provenance"].map(|part| MdValue::String(self.cx.symbol(part)));
+            self.attach(store, MdKind::Captures, parts);
+        }
         if may_wait && self.has_room() && self.dice.chance(40) {
             self.load();
         }

@@ -158,12 +158,8 @@ impl Generator {
     fn claim_progress(&mut self, back_edge: InstId) {
         let property = MdNode::tuple([MdValue::String(self.cx.symbol("llvm.loop.mustprogress"))]);
         let property = self.module.add_node(property);
-        let itself = self.module.metadata().nodes.next_key();
-        self.module.add_node(MdNode {
-            distinct: true,
-            ..MdNode::tuple([itself, property].map(MdValue::Node))
-        });
-        self.frame.body[back_edge].metadata.set(MdKind::Loop, itself);
+        let node = self.self_referential_node(&[property]);
+        self.frame.body[back_edge].metadata.set(MdKind::Loop, node);
     }
 
     /// Two blocks that branch to each other, either of which may be entered first.

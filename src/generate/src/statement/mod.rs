@@ -11,6 +11,7 @@ mod branch;
 mod call;
 mod composite;
 mod copy;
+mod exotic;
 mod float;
 mod loops;
 mod observe;
@@ -65,6 +66,7 @@ const STATEMENTS: &[Statement] = statements! {
     2 global_object [Globals] false,
     4 heap_scope [Heap] true,
     4 lifetime_scope [Lifetimes] true,
+    2 stack_scope [Lifetimes DynamicAllocas] true,
     5 offset [Offsets] false,
     4 index [Offsets Records] false,
     4 pointer_comparison [PointerComparisons] false,
@@ -74,6 +76,7 @@ const STATEMENTS: &[Statement] = statements! {
     1 fence [Atomics] false,
     2 observe [] false,
     5 assume [Assumes] false,
+    8 scoped_accesses [NoAlias Metadata] false,
 
     9 conditional [Branches] true,
     4 bounds_test [Branches] true,
@@ -84,12 +87,16 @@ const STATEMENTS: &[Statement] = statements! {
     7 counted_loop [Loops] true,
     4 irreducible_loop [IrreducibleLoops] true,
     4 endless_loop [EndlessLoops] true,
+    5 undefined_path [UndefinedPaths] true,
+    3 inline_assembly [Assembly] true,
 
     16 call_new_function [Calls] true,
     12 call_existing_function [Calls] false,
     9 call_declaration [Declarations] false,
     8 call_pointer [IndirectCalls] false,
     3 recurse [Recursion] true,
+    8 call_broker [Brokers] true,
+    12 read_vararg [Varargs] false,
 };
 
 /// The statements of one module, each as many times as it is likely.

@@ -4,7 +4,7 @@ use irvet_ir::{Dialect, Intrinsic, TypeId};
 
 use crate::Feature;
 use crate::build::{Generator, Storage};
-use crate::model::{Known, Life, Mutability, Pointer};
+use crate::model::{Effects, Hazards, Known, Life, Mutability, Pointer};
 
 impl Generator {
     fn object(&mut self, storage: Storage) -> Option<()> {
@@ -56,6 +56,21 @@ impl Generator {
         }
         let condition = self.condition();
         self.only_if(condition, |g| g.free(block));
+        Some(())
+    }
+
+    /// An object that `llvm.stackrestore` removes.
+    pub(super) fn stack_scope(&mut self) -> Option<()> {
+        let (demand, features) = (self.fresh_pointer_demand(), self.frame.features);
+        self.frame.effects.include_ambient(&Effects { hazards: Hazards::empty(), ..Effects::ANY });
+        let saved = self.call_intrinsic(Intrinsic::StackSave, &[TypeId::PTR], TypeId::PTR, &[]);
+        let object = self.alloca(demand);
+        // Other objects are to outlive the scope, so they go into the entry block.
+        self.frame.features.remove(Feature::DynamicAllocas);
+        self.initialize(object);
+        self.lend(object);
+        self.frame.features = features;
+        self.call_intrinsic(Intrinsic::StackRestore, &[TypeId::PTR], TypeId::VOID, &[saved.into()]);
         Some(())
     }
 

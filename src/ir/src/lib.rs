@@ -30,6 +30,7 @@ mod op;
 mod parse;
 mod print;
 pub mod signature;
+mod target;
 mod type_facts;
 mod types;
 mod uses;

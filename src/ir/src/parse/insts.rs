@@ -1,4 +1,4 @@
-//! Instructions other than calls.
+//! Instructions other than calls and those on memory.
 //!
 //! Between an opcode and its first type, a keyword that means nothing else is kept as an unknown
 //! flag.
@@ -6,8 +6,7 @@
 use super::lexer::{Token, invalid, unreadable};
 use super::{Parser, Result};
 use crate::{
-    Access, Align, Atomicity, BinOp, CastOp, Flags, FloatPred, Inst, IntPred, Op, Operands, RmwOp,
-    SourcePos, Symbol, TypeId, Value,
+    BinOp, CastOp, Flags, FloatPred, Inst, IntPred, Op, Operands, RmwOp, Symbol, TypeId, Value,
 };
 
 /// Parses what follows the opcode and flags.
@@ -36,7 +35,7 @@ fn rule(opcode: &[u8]) -> Option<Rule> {
         b"extractelement" => |parser| parser.extract_element(),
         b"insertelement" => |parser| parser.listed(Op::InsertElement, 3, 0),
         b"shufflevector" => |parser| parser.shuffle_vector(),
-        b"fence" => |parser| Ok(Inst::new(Op::Fence(parser.atomicity()?), TypeId::VOID, [])),
+        b"fence" => |parser| parser.fence(),
         b"cmpxchg" => |parser| parser.cmpxchg(),
         b"atomicrmw" => |parser| parser.atomic_rmw(),
         b"va_arg" => |parser| parser.va_arg(),
@@ -122,11 +121,11 @@ impl Parser<'_> {
         (flags, (!unknown.is_empty()).then(|| self.cx.symbol(unknown.join(" "))))
     }
 
-    fn type_of(&self, value: Value) -> TypeId {
+    pub(super) fn type_of(&self, value: Value) -> TypeId {
         self.scope.body.type_of(self.cx, value)
     }
 
-    fn operands(&mut self, count: usize) -> Result<Operands> {
+    pub(super) fn operands(&mut self, count: usize) -> Result<Operands> {
         let mut operands = Operands::new();
         for index in 0..count {
             if index > 0 {
@@ -258,126 +257,6 @@ impl Parser<'_> {
         let operands = self.operands(1)?;
         self.at.expect(Token::Comma)?;
         Ok(Inst::new(Op::VaArg, self.ty()?, operands))
-    }
-
-    fn alloca(&mut self) -> Result<Inst> {
-        let (pos, ty) = (self.at.pos(), self.ty()?);
-        let (mut count, mut align, mut space) = (None, None, None);
-        while self.at.more() {
-            if align.is_none() && space.is_none() && self.at.eat_word("align") {
-                align = Some(self.alignment()?);
-            } else if space.is_none() && self.at.text == b"addrspace" {
-                space = self.addr_space()?;
-            } else if (count, align, space) == (None, None, None) {
-                count = Some(self.typed_value()?.0);
-            } else {
-                return Err(self.at.expected("an attachment"));
-            }
-        }
-        let (align, flags) = match align {
-            Some(align) => (align, Flags::empty()),
-            None => self.implied_alignment(ty, pos, crate::DataLayout::preferred_align)?,
-        };
-        let count = count.filter(|&count| count != self.cx.int(TypeId::I32, 1).into());
-        let pointer = self.cx.ptr_type(space.unwrap_or_default());
-        Ok(Inst::new(Op::Alloca { ty, align }, pointer, count).with_flags(flags))
-    }
-
-    fn implied_alignment(
-        &mut self,
-        ty: TypeId,
-        pos: SourcePos,
-        rule: fn(&crate::DataLayout, TypeId) -> Align,
-    ) -> Result<(Align, Flags)> {
-        self.require_sized(ty, pos)?;
-        let left_to_target = self.module.triple.is_some() && self.module.layout.as_str().is_empty();
-        let flags = if left_to_target { Flags::TARGET_ALIGN } else { Flags::empty() };
-        Ok((rule(&self.module.layout, ty), flags))
-    }
-
-    fn atomicity(&mut self) -> Result<Atomicity> {
-        let mut scope = None;
-        if self.at.eat_word("syncscope") {
-            scope = Some(self.parenthesized(Self::string_symbol)?)
-                .filter(|&name| !self.cx[name].is_empty());
-        }
-        Ok(Atomicity { ordering: self.at.expect_keyword("an atomic ordering")?, scope })
-    }
-
-    /// `, align N`, if it is next.
-    #[inline]
-    fn written_alignment(&mut self) -> Result<Option<Align>> {
-        if !self.at.more() {
-            return Ok(None);
-        }
-        self.at.expect_word("align")?;
-        self.alignment().map(Some)
-    }
-
-    /// `atomic`, and the flags that stand after it.
-    fn atomic_prefix(&mut self) -> (bool, Flags) {
-        let is_atomic = self.at.eat_word("atomic");
-        (is_atomic, if is_atomic { self.flags(|_| true).0 } else { Flags::empty() })
-    }
-
-    /// What follows the operands of a load or store of `ty`.
-    fn access(&mut self, ty: TypeId, is_atomic: bool, pos: SourcePos) -> Result<(Access, Flags)> {
-        let atomic = is_atomic.then(|| self.atomicity()).transpose()?;
-        let (align, flags) = match self.written_alignment()? {
-            Some(align) => (align, Flags::empty()),
-            None if is_atomic => {
-                return Err(invalid(pos, "an atomic access must state its alignment"));
-            }
-            None => self.implied_alignment(ty, pos, crate::DataLayout::abi_align)?,
-        };
-        Ok((Access { align, atomic }, flags))
-    }
-
-    fn load(&mut self) -> Result<Inst> {
-        let ((is_atomic, prefix), pos, ty) = (self.atomic_prefix(), self.at.pos(), self.ty()?);
-        self.at.expect(Token::Comma)?;
-        let (pointer, _) = self.typed_value()?;
-        let (access, flags) = self.access(ty, is_atomic, pos)?;
-        Ok(Inst::new(Op::Load(access), ty, [pointer]).with_flags(prefix | flags))
-    }
-
-    fn store(&mut self) -> Result<Inst> {
-        let ((is_atomic, prefix), pos, operands) =
-            (self.atomic_prefix(), self.at.pos(), self.operands(2)?);
-        let (access, flags) = self.access(self.type_of(operands[0]), is_atomic, pos)?;
-        Ok(Inst::new(Op::Store(access), TypeId::VOID, operands).with_flags(prefix | flags))
-    }
-
-    /// The end of a `cmpxchg` or `atomicrmw`, which is aligned to its size by default.
-    fn update_access(
-        &mut self,
-        atomic: Atomicity,
-        ty: TypeId,
-        pos: SourcePos,
-    ) -> Result<(Access, Flags)> {
-        let (align, flags) = match self.written_alignment()? {
-            Some(align) => (align, Flags::empty()),
-            None => self
-                .implied_alignment(ty, pos, |layout, ty| Align::of_offset(layout.store_size(ty)))?,
-        };
-        Ok((Access { align, atomic: Some(atomic) }, flags))
-    }
-
-    fn cmpxchg(&mut self) -> Result<Inst> {
-        let (pos, operands) = (self.at.pos(), self.operands(3)?);
-        let (ty, success) = (self.type_of(operands[1]), self.atomicity()?);
-        let failure = self.at.expect_keyword("an atomic ordering")?;
-        let (access, flags) = self.update_access(success, ty, pos)?;
-        let result = self.cx.struct_type(&[ty, TypeId::I1], false);
-        Ok(Inst::new(Op::CmpXchg { access, failure }, result, operands).with_flags(flags))
-    }
-
-    fn atomic_rmw(&mut self) -> Result<Inst> {
-        let op = self.at.expect_keyword("an operation that `atomicrmw` has")?;
-        let (pos, operands) = (self.at.pos(), self.operands(2)?);
-        let (ty, atomic) = (self.type_of(operands[1]), self.atomicity()?);
-        let (access, flags) = self.update_access(atomic, ty, pos)?;
-        Ok(Inst::new(Op::AtomicRmw(op, access), ty, operands).with_flags(flags))
     }
 
     fn landing_pad(&mut self) -> Result<Inst> {

@@ -11,6 +11,7 @@ mod functions;
 mod globals;
 mod insts;
 mod lexer;
+mod memory;
 mod metadata;
 mod names;
 mod types;

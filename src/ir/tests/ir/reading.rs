@@ -92,3 +92,14 @@ fn equal_names_are_told_apart() {
     }
     ");
 }
+
+#[test]
+fn alignments_wait_for_the_triples_layout() {
+    let text = "target triple = \"x86_64-linux\"
+        define i64 @f() { %p = alloca i128\n %x = load i64, ptr %p\n ret i64 %x }";
+    let (mut ours, by_llvm) = (module(text), module(&llvm_reads(text).unwrap()));
+    assert!(ours.leaves_layout_to_target());
+    ours.adopt_layout(&by_llvm.layout);
+    let function = |module: &irvet_ir::Module| module.show_definition(module.find("f").unwrap());
+    assert_eq!(function(&ours), function(&by_llvm));
+}

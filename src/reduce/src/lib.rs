@@ -34,14 +34,17 @@ mod rules;
 mod search;
 mod sites;
 mod size;
+mod steps;
+mod undefined;
 
 use std::time::Duration;
 
-use irvet_ir::Module;
+use irvet_ir::{Diagnostic, Module};
 
 pub use passes::{Passes, UnknownPass};
-pub use search::{Step, candidates, reduce, steps};
+pub use search::reduce;
 pub use size::Size;
+pub use steps::{Step, candidates, steps};
 
 /// Says which modules are interesting. Every `FnMut(&Module) -> bool` is one.
 pub trait Test {
@@ -115,5 +118,5 @@ pub struct Reduced {
     /// Whether the search reached its fixed point.
     pub is_minimal: bool,
     /// The candidates that the verifier kept from the test. Each is a fault of a reduction.
-    pub invalid: u64,
+    pub invalid: Vec<(Attempt, Diagnostic)>,
 }

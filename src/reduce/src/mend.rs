@@ -1,9 +1,11 @@
 //! Repairs what refers to a global, a body or a block that a reduction has removed.
 
 use irvet_ir::{
-    ConstId, ConstKind, Constant, Function, Global, GlobalId, GlobalKind, Linkage, Module, Type,
-    Variable,
+    ConstId, ConstKind, Constant, Function, Global, GlobalId, GlobalKind, Linkage, MdId, Module,
+    Type, Variable,
 };
+
+use crate::edit::edit_globals;
 
 pub(crate) fn mend(module: &mut Module) {
     while let Some(orphans) = Some(orphaned_aliases(module)).filter(|ids| !ids.is_empty()) {
@@ -22,6 +24,16 @@ pub(crate) fn mend(module: &mut Module) {
         let constant = &before.cx[id];
         dangles(&before, constant).then(|| before.cx.zero(constant.ty))
     });
+    // `!associated` must name a global.
+    let is_orphan = |node: MdId| {
+        let mut constants = before[node].elements().iter().filter_map(|value| value.as_const());
+        constants.any(|id| dangles(&before, &before.cx[id]))
+    };
+    edit_globals(
+        module,
+        |_, global| global.metadata.iter().any(|(_, node)| is_orphan(node)),
+        |global| global.metadata.retain(|_, node| !is_orphan(node)),
+    );
 }
 
 /// Takes away a body, an initializer or a target, and all that only a definition may have.

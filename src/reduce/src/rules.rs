@@ -115,7 +115,9 @@ fn is_fixed_call_operand(at: At, site: CallSite, index: usize) -> bool {
         }
         // The text need not say which arguments are immediates, or must be an `alloca` or a call.
         Some(Intrinsic::Other) => {
-            operand.as_const().is_some() || at.cx()[at.type_of(operand)].is_ptr()
+            operand.as_const().is_some()
+                || at.cx()[at.type_of(operand)].is_ptr()
+                || calls_named(at.module, at.inst, "llvm.callbr")
         }
         Some(Intrinsic::Assume) => !site.call.bundles.is_empty(),
         Some(
@@ -211,11 +213,17 @@ impl Signatures {
                     if !has_own_rules(&module.cx, function) && global.intrinsic().is_none() => {}
                 _ => drop(fixed.insert(id)),
             }
+            if let Some(function) = global.as_function()
+                && let Some(twin) = module.cx[function.attrs.get(AttrPosition::Function)]
+                    .string(&module.cx, "alloc-variant-zeroed")
+            {
+                fixed.extend(module.find(&module.cx[twin]).into_iter().chain([id]));
+            }
             for (_, inst) in global.body().into_iter().flat_map(Body::insts) {
                 let Some(call) = inst.op.call() else { continue };
                 let callee = module.as_global(inst.operands[0]);
                 called.extend(callee);
-                if is_tail_bound(module, inst) {
+                if is_tail_bound(module, inst) || calls_named(module, inst, "llvm.localescape") {
                     fixed.extend(callee.into_iter().chain([id]));
                 }
                 if call

@@ -19,6 +19,8 @@ pub(crate) struct SiteKey(u64);
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Site {
     pub(crate) key: SiteKey,
+    /// A hash of the surroundings that the site's verdict is likely to depend on.
+    pub(crate) context: u64,
     /// The site's share when a group is cut in half.
     pub(crate) weight: usize,
     /// The index of its reduction among those that were listed together.
@@ -39,15 +41,25 @@ impl Sites<'_> {
     /// Whether to make the edit at `place`. Equal places are one site. Those that are offered
     /// first are tried first.
     pub(crate) fn take(&mut self, place: impl Hash) -> bool {
-        self.take_weighted(place, 1)
+        self.offer(place, (), 1)
     }
 
     pub(crate) fn take_weighted(&mut self, place: impl Hash, weight: usize) -> bool {
+        self.offer(place, (), weight)
+    }
+
+    /// A site that was needed gets another try in the same round once its `context` has changed.
+    pub(crate) fn take_given(&mut self, place: impl Hash, context: impl Hash) -> bool {
+        self.offer(place, context, 1)
+    }
+
+    fn offer(&mut self, place: impl Hash, context: impl Hash, weight: usize) -> bool {
         let key = SiteKey(FxBuildHasher.hash_one((self.reduction + 1, place)));
         match &mut self.mode {
             Mode::Apply(chosen) => chosen.contains(&key),
             Mode::List(sites) => {
-                sites.push(Site { key, weight, reduction: self.reduction });
+                let context = FxBuildHasher.hash_one(context);
+                sites.push(Site { key, context, weight, reduction: self.reduction });
                 false
             }
         }

@@ -7,6 +7,7 @@ use irvet_ir::{
 
 use crate::nodes::reachable_nodes;
 use crate::reductions::{atomics, names, opcodes};
+use crate::undefined::undefined_operand;
 
 /// Counts that are compared one after another. None can be negative, so no descent is endless.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,6 +15,8 @@ pub struct Size {
     /// An `invoke` counts twice, as the call and the branch that it can become.
     instructions: usize,
     blocks: usize,
+    /// The instructions that are plainly undefined.
+    undefined: usize,
     globals: usize,
     /// The weight of operands and initializers. From heavy to light: a result, a parameter, a
     /// global, a number, one, zero.
@@ -106,6 +109,7 @@ impl Size {
                 Value::Const(constant) => self.add_constant(cx, constant),
             }
         }
+        self.undefined += usize::from(undefined_operand(cx, inst).is_some());
         self.types += type_weight(cx, inst.ty);
         if let Op::Alloca { ty, .. } | Op::Gep(ty) = inst.op {
             self.types += type_weight(cx, ty);
@@ -144,13 +148,14 @@ pub(crate) fn magnitude(value: &Int) -> u32 {
         - if value.is_negative() { value.not().leading_zeros() } else { value.leading_zeros() }
 }
 
-/// Falls when an integer gets narrower, a sequence gets much shorter, or a type gives way to its
-/// first member.
+/// Falls when an integer gets narrower, a float becomes one, a sequence gets much shorter, or a
+/// type gives way to its first member.
 fn type_weight(cx: &Context, ty: TypeId) -> usize {
     let log = |count: u64| (u64::BITS - count.leading_zeros()) as usize;
     match (&cx[ty], cx[ty].element_count()) {
         (Type::Void, _) => 0,
-        (&Type::Int(bits), _) => log(bits.into()),
+        (&Type::Int(bits), _) => log(u64::from(bits) - 1),
+        (Type::Float(_), _) => 8,
         (ty, Some(count)) => {
             16 + log(count) + ty.members().first().map_or(0, |&first| type_weight(cx, first))
         }

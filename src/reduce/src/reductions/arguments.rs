@@ -1,11 +1,11 @@
 //! Drops parameters, and the arguments that calls pass for them.
 
 use irvet_ir::signature::{NewParam, SignatureChange, change_signatures};
-use irvet_ir::{GlobalId, Module, ParamId, Value};
+use irvet_ir::{AttrKind, AttrList, AttrPosition, GlobalId, Module, ParamId, TypeId, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::edit::{At, StandIns};
-use crate::rules::{Signatures, fixed_values};
+use crate::edit::{At, StandIns, rewrite_insts};
+use crate::rules::{Signatures, fixed_values, is_fixed_operand, is_must_tail};
 use crate::sites::Sites;
 
 /// Parameters that their definition does not use.
@@ -31,6 +31,39 @@ pub(super) fn used(module: &mut Module, sites: &mut Sites) {
             let count = module.cx.signature(module.function(function).ty).params.len();
             (0..count as u32).map(ParamId::from_u32).collect()
         }
+    });
+}
+
+/// The arguments that no parameter describes: those of indirect calls, and variable ones.
+pub(super) fn undeclared(module: &mut Module, sites: &mut Sites) {
+    rewrite_insts(module, |at| {
+        let (cx, site) = (at.cx(), at.module.call_site(at.inst)?);
+        let (old, args) = (cx.signature(site.call.fn_ty), at.inst.args());
+        if is_fixed_operand(at, 0)
+            || is_must_tail(at.inst)
+            || site.call.attrs.has(cx, AttrPosition::Function, AttrKind::AllocSize)
+        {
+            return None;
+        }
+        let declared = if site.target.is_some() { old.params.len() } else { 0 };
+        let is_dropped = |&index: &usize| {
+            index >= declared && !is_fixed_operand(at, index + 1) && sites.take((at.place(), index))
+        };
+        let (dropped, kept): (Vec<usize>, Vec<usize>) = (0..args.len()).partition(is_dropped);
+        let mut inst = (!dropped.is_empty()).then(|| at.inst.clone())?;
+        for index in dropped.into_iter().rev() {
+            inst.operands.remove(index + 1);
+        }
+
+        let (call, attrs) = (inst.op.call_mut()?, &site.call.attrs);
+        let params: Vec<TypeId> =
+            kept.iter().filter_map(|&index| old.params.get(index).copied()).collect();
+        let sets = kept.iter().map(|&index| attrs.get(AttrPosition::Param(index as u32)));
+        call.attrs =
+            AttrList::new(attrs.get(AttrPosition::Function), attrs.get(AttrPosition::Return), sets);
+        call.fn_ty = cx.fn_type(old.ret, &params, old.variadic);
+        call.arg_count = kept.len() as u32;
+        Some(inst)
     });
 }
 

@@ -17,15 +17,16 @@ pub(super) fn remove(module: &mut Module, sites: &mut Sites) {
             || calls_named(at.module, at.inst, "llvm.experimental.convergence");
         let attrs = filter_list(&cx, &site.call.attrs, |position, attr| match site.target {
             _ if is_structural(attr) || attr.kind == AttrKind::Convergent && is_controlled => true,
-            _ if attr.kind.is_abi() && is_must_tail(at.inst) => true,
+            _ if must_match_in_tail_call(attr) && is_must_tail(at.inst) => true,
             // Caller and callee lose it together, or the call would be undefined.
             Some((callee, _)) if attr.kind.is_abi() && !has_must_tail(at.module, callee) => {
                 !sites.take((callee, position, attr))
             }
-            // A call may have this only if its callee does.
-            Some((callee, _)) if attr.kind == AttrKind::Speculatable => {
-                !sites.take((callee, position, attr))
-            }
+            // A call may have this only if its callee does, whatever type it is made with.
+            _ if attr.kind == AttrKind::Speculatable => at
+                .module
+                .as_global(at.inst.operands[0])
+                .is_none_or(|callee| !sites.take((callee, position, attr))),
             _ => !sites.take((at.place(), position, attr)),
         })?;
         let mut inst = at.inst.clone();
@@ -53,7 +54,7 @@ pub(super) fn remove(module: &mut Module, sites: &mut Sites) {
             has_must_tail(module, id) || crate::rules::is_interrupt_handler(&cx, function);
         let attrs = filter_list(&cx, &function.attrs, |position, attr| {
             is_structural(attr)
-                || attr.kind.is_abi() && keeps_passing
+                || must_match_in_tail_call(attr) && keeps_passing
                 || attr.kind == AttrKind::Convergent && has_convergence
                 || !sites.take((id, position, attr))
         });
@@ -85,6 +86,11 @@ pub(super) fn target_features(module: &mut Module, sites: &mut Sites) {
 /// Whether the verifier demands `attr` where it stands.
 fn is_structural(attr: &Attr) -> bool {
     TIED.contains(&attr.kind) || matches!(attr.kind, AttrKind::ElementType | AttrKind::ImmArg)
+}
+
+/// The alignment counts as a part of `byval`.
+fn must_match_in_tail_call(attr: &Attr) -> bool {
+    attr.kind.is_abi() || attr.kind == AttrKind::Align
 }
 
 fn has_must_tail(module: &Module, function: GlobalId) -> bool {

@@ -1,9 +1,10 @@
 //! Strips debug info, or cuts it down where the test needs some.
 
 use irvet_ir::{Global, MdField, MdId, MdKind, MdNode, MdShape, MdValue, Module};
+use rustc_hash::FxHashSet;
 
 use crate::edit::defined_functions;
-use crate::nodes::reachable_nodes;
+use crate::nodes::{attached_nodes, closure, reachable_nodes};
 use crate::sites::Sites;
 
 pub(super) const UNITS: &str = "llvm.dbg.cu";
@@ -18,7 +19,19 @@ pub(super) fn strip_module(module: &mut Module, sites: &mut Sites) {
             strip(&mut module[id]);
         }
     }
-    module.metadata_mut().named.retain(|&(name, _)| cx[name] != UNITS);
+    let in_use = nodes_in_use(module);
+    module.metadata_mut().named.retain_mut(|(name, nodes)| {
+        nodes.retain(|node| cx[*name] != UNITS || in_use.contains(node));
+        cx[*name] != UNITS || !nodes.is_empty()
+    });
+}
+
+/// The nodes that are reached other than through the list of compile units. A unit among them must
+/// stay in that list.
+pub(super) fn nodes_in_use(module: &Module) -> FxHashSet<MdId> {
+    let lists = module.metadata().named.iter().filter(|(name, _)| module.cx[*name] != UNITS);
+    let named = lists.flat_map(|(_, nodes)| nodes.iter().copied());
+    closure(module, attached_nodes(module).chain(named)).into_iter().collect()
 }
 
 pub(super) fn strip_functions(module: &mut Module, sites: &mut Sites) {

@@ -17,7 +17,7 @@ pub(super) fn to_arguments(module: &mut Module, sites: &mut Sites) {
         let live = live_insts(module, function);
         // An instruction that has lost its users is worth another try.
         let removed =
-            choose(module, function, |at| sites.take((at.place(), live.contains(&at.id))));
+            choose(module, function, |at| sites.take_given(at.place(), live.contains(&at.id)));
         let as_params = signatures.takes_new_params(module, function);
         remove(module, function, &removed, as_params);
     }

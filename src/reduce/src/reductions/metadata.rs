@@ -1,11 +1,10 @@
 //! Removes attachments, the entries of named metadata, and the operands of distinct tuples.
 
-use irvet_ir::{MdId, MdKind, MdNode, MdValue, Module};
-use rustc_hash::FxHashSet;
+use irvet_ir::{MdId, MdKind, MdNode, MdShape, MdValue, Module};
 
-use super::debug_info::UNITS;
+use super::debug_info::{UNITS, nodes_in_use};
 use crate::edit::{At, rewrite_insts};
-use crate::nodes::{attached_nodes, closure};
+
 use crate::sites::Sites;
 
 pub(super) fn attachments(module: &mut Module, sites: &mut Sites) {
@@ -28,15 +27,9 @@ pub(super) fn attachments(module: &mut Module, sites: &mut Sites) {
 pub(super) fn named(module: &mut Module, sites: &mut Sites) {
     let cx = module.cx.clone();
     let old = &module.metadata().named;
-    let others = old
-        .iter()
-        .filter(|(name, _)| cx[*name] != UNITS)
-        .flat_map(|(_, nodes)| nodes.iter().copied());
-    let in_use: FxHashSet<MdId> =
-        closure(module, attached_nodes(module).chain(others)).into_iter().collect();
-    let has_debug_info = in_use
-        .iter()
-        .any(|&id| module[id].elements().is_empty() && !module[id].fields().is_empty());
+    let in_use = nodes_in_use(module);
+    let has_debug_info = !module.metadata().named(&cx, UNITS).is_empty()
+        || in_use.iter().any(|&id| matches!(module[id].shape, MdShape::Specialized { .. }));
     let flags = module.metadata().named(&cx, "llvm.module.flags");
     let is_needed = |node: MdId| match module[node].elements() {
         // Without this flag, LLVM drops all debug info as it reads the module.

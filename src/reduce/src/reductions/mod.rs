@@ -20,6 +20,7 @@ mod metadata;
 mod module_data;
 pub(crate) mod names;
 mod narrow_types;
+mod narrow_values;
 pub(crate) mod opcodes;
 mod operand_bundles;
 mod operands;
@@ -114,13 +115,17 @@ pub(crate) const STAGES: &[Stage] = stages! {
         "simplify-cfg" simplify_cfg::switch_cases,
         "simplify-cfg" simplify_cfg::skip_empty_blocks,
     }
+    All {
+        "arguments" arguments::undeclared,
+        "arguments" arguments::used,
+    }
     All { "void-returns" to_return::nothing, }
     All { "instructions-to-return" to_return::instructions, }
     All { "arguments-to-return" to_return::arguments, }
     All { "operands-to-args" variables::to_arguments, }
     All { "global-variables" variables::used, }
     All { "global-initializers" variables::initializers, }
-    All { "arguments" arguments::used, }
+
     All { "instructions" instructions::to_zero, }
     All { "operands-skip" operands::skip, }
     All { "operands-zero" operands::zero, }
@@ -139,4 +144,5 @@ pub(crate) const STAGES: &[Stage] = stages! {
         "narrow-types" narrow_types::objects,
         "shrink-constants" constants::shrink,
     }
+    All { "narrow-types" narrow_values::retype, }
 };

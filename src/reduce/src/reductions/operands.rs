@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use crate::edit::{At, add_params, replace_insts, rewrite_insts};
 use crate::rules::{self, Signatures, is_fixed_operand, is_free_to_use, stand_in};
 use crate::sites::Sites;
+use crate::undefined::undefined_operand;
 
 pub(super) fn zero(module: &mut Module, sites: &mut Sites) {
     replace_operands(module, sites, |at, old| {
@@ -56,14 +57,14 @@ pub(super) fn skip(module: &mut Module, sites: &mut Sites) {
     });
 }
 
-/// A result gives way to a new parameter.
+/// A result, or a constant that is undefined where it stands, gives way to a new parameter.
 pub(super) fn to_arguments(module: &mut Module, sites: &mut Sites) {
     let signatures = Signatures::new(module);
     let mut chosen = Vec::new();
     for at in At::each(module).filter(|at| signatures.takes_new_params(module, at.function)) {
         for (index, &old) in at.inst.operands.iter().enumerate() {
             // The entries of a phi for one predecessor must stay equal.
-            if old.as_inst().is_some()
+            if (old.as_inst().is_some() || undefined_operand(at.cx(), at.inst) == Some(index))
                 && at.inst.op != Op::Phi
                 && !is_fixed_operand(at, index)
                 && sites.take((at.place(), index))

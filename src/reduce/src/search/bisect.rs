@@ -4,7 +4,7 @@
 //! it. The next group is as large as the recent gaps between needed sites, and grows while groups
 //! are accepted. So one needed site among `n` costs about `log n` tests, and `n` cost about `n`.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::reductions::Opening;
 use crate::sites::{Site, SiteKey};
@@ -15,8 +15,8 @@ const LARGE_HALF: usize = 64;
 
 #[derive(Clone, Default)]
 pub(super) struct Bisection {
-    /// Sites that were rejected on their own.
-    needed: FxHashSet<SiteKey>,
+    /// Sites that were rejected on their own, each with its context at the time.
+    needed: FxHashMap<SiteKey, u64>,
     /// The other sites of the best module.
     pending: Vec<Site>,
     /// Pending sites of which at least one is needed.
@@ -31,11 +31,16 @@ pub(super) struct Bisection {
 impl Bisection {
     /// Takes up `sites`, after other stages have had their turn.
     pub(super) fn resume(&mut self, sites: Vec<Site>, opening: Opening) {
-        let was_idle = self.pending.is_empty();
+        let (was_idle, is_first) = (self.pending.is_empty(), self.needed.is_empty());
+        for site in &sites {
+            if self.needed.get(&site.key).is_some_and(|&context| context != site.context) {
+                self.needed.remove(&site.key);
+            }
+        }
         self.update(sites);
         if was_idle {
             (self.stride, self.gap) = (usize::MAX, 0);
-            if opening == Opening::Half && self.needed.is_empty() {
+            if opening == Opening::Half && is_first {
                 self.suspects.clone_from(&self.pending);
             }
         }
@@ -58,7 +63,7 @@ impl Bisection {
             return;
         }
         if let [site] = group[..] {
-            self.needed.insert(site.key);
+            self.needed.insert(site.key, site.context);
             self.pending.retain(|other| other.key != site.key);
             self.suspects.clear();
             let gap = std::mem::take(&mut self.gap);
@@ -84,7 +89,7 @@ impl Bisection {
     }
 
     fn update(&mut self, mut sites: Vec<Site>) {
-        sites.retain(|site| !self.needed.contains(&site.key));
+        sites.retain(|site| !self.needed.contains_key(&site.key));
         let suspects: FxHashSet<SiteKey> = self.suspects.iter().map(|site| site.key).collect();
         self.suspects = sites.iter().filter(|site| suspects.contains(&site.key)).copied().collect();
         self.other_half.clear();

@@ -10,49 +10,21 @@ use irvet_ir::Module;
 use rustc_hash::FxHashSet;
 
 use crate::passes::IR_PASSES;
-use crate::reductions::STAGES;
-use crate::{Attempt, Options, Reduced, Size, Test, sites};
+
+use crate::{Attempt, Options, Reduced, Size, Test};
 use plan::Plan;
 
 /// Reduces `input`, which is taken to be valid and interesting.
 pub fn reduce(input: Module, test: &mut impl Test, options: &Options) -> Reduced {
     let search = Search {
         size: Size::of(&input),
-        result: Reduced { module: input, tests: 0, is_minimal: false, invalid: 0 },
+        result: Reduced { module: input, tests: 0, is_minimal: false, invalid: Vec::new() },
         rejected: FxHashSet::default(),
         started: Instant::now(),
         test,
         options,
     };
     search.run()
-}
-
-/// One reduction, made at one site.
-#[derive(Clone, Debug)]
-pub struct Step {
-    pub reduction: &'static str,
-    pub module: Module,
-}
-
-/// Every single step from `module`, big cuts first, as the reductions make them: unverified, and
-/// not compared in size. This is for testing the reductions.
-pub fn steps(module: &Module) -> impl Iterator<Item = Step> + use<> {
-    let module = module.clone();
-    STAGES.iter().flat_map(move |stage| {
-        let module = module.clone();
-        sites::list(stage.reductions, &module).into_iter().map(move |site| Step {
-            reduction: stage.reductions[site.reduction].name,
-            module: sites::apply(stage.reductions, &module, &[site]),
-        })
-    })
-}
-
-/// The valid, smaller modules that are one step from `module`, big cuts first.
-pub fn candidates(module: &Module) -> impl Iterator<Item = Module> + use<> {
-    let size = Size::of(module);
-    steps(module)
-        .map(|step| step.module)
-        .filter(move |candidate| Size::of(candidate) < size && irvet_ir::verify(candidate).is_ok())
 }
 
 /// A hash of a module's text, which is all that a verdict may depend on.
@@ -157,8 +129,8 @@ impl Search<'_> {
         if self.rejected.contains(&fingerprint) || batch.fingerprints.contains(&fingerprint) {
             return false;
         }
-        if irvet_ir::verify(&candidate).is_err() {
-            self.result.invalid += 1;
+        if let Err(error) = irvet_ir::verify(&candidate) {
+            self.result.invalid.push((attempt, error));
             return false;
         }
         batch.modules.push(candidate);

@@ -32,7 +32,7 @@ fn cases_reduce_to_their_snapshots_and_no_further() {
         assert!(test(&read(&text)), "{name} is not interesting");
 
         let reduced = reduce(read(&text), &mut test, &options);
-        assert!(reduced.is_minimal && reduced.invalid == 0, "{name}");
+        assert!(reduced.is_minimal && reduced.invalid.is_empty(), "{name}");
         let result = reduced.module.to_string();
         insta::with_settings!({ snapshot_path => "cases", prepend_module_to_snapshot => false, omit_expression => true }, {
             insta::assert_snapshot!(name, result);

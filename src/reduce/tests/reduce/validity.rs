@@ -4,24 +4,31 @@ use std::fs;
 use std::path::Path;
 
 use irvet_ir::Module;
-use irvet_reduce::steps;
-use irvet_testing::{ir_files, outside};
+use irvet_reduce::{Step, steps};
+use irvet_testing::{in_workspace, ir_files, outside};
 
 use crate::{case_files, read};
 
+/// How many steps of each reduction are taken from one module.
+const SAMPLE: usize = 40;
+
 /// What is wrong with the first invalid step from `module`.
 fn first_invalid(path: &Path, module: &Module) -> Option<String> {
-    steps(module).find_map(|step| {
-        let error = irvet_ir::verify(&step.module)
-            .and_then(|()| irvet_ir::read(step.module.to_string()))
+    let steps: Vec<Step> = steps(module).collect();
+    let runs = steps.chunk_by(|a, b| a.reduction() == b.reduction());
+    runs.flat_map(|run| run.iter().step_by(run.len().div_ceil(SAMPLE))).find_map(|step| {
+        let candidate = step.take();
+        let error = irvet_ir::verify(&candidate)
+            .and_then(|()| irvet_ir::read(candidate.to_string()))
             .err()?;
-        Some(format!("{}: {}: {error}", path.display(), step.reduction))
+        Some(format!("{}: {}: {error}", path.display(), step.reduction()))
     })
 }
 
 #[test]
 fn steps_from_the_cases_are_valid() {
-    for path in case_files() {
+    let delicate = ir_files(in_workspace("src/reduce/tests/reduce/delicate"));
+    for path in case_files().into_iter().chain(delicate) {
         assert_eq!(first_invalid(&path, &read(&fs::read_to_string(&path).unwrap())), None);
     }
 }

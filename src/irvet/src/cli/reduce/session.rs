@@ -123,10 +123,10 @@ impl Session {
         let reduced = irvet_reduce::reduce(input, &mut search, options);
         search.error.map_or(Ok(()), Err)?;
         self.is_minimal = reduced.is_minimal;
-        if reduced.invalid > 0 {
-            let count = reduced.invalid;
+        if let Some((Attempt { reduction, .. }, error)) = reduced.invalid.first() {
             self.note(&format!(
-                "warning: {count} candidates were invalid and not tested; this is a bug in irvet"
+                "warning: a bug in irvet's reduction `{reduction}` made an invalid candidate, which \
+                 was not tested: {error}"
             ));
         }
         Ok(())

@@ -55,7 +55,7 @@ impl Setup {
         }
         // LLVM derives a missing data layout from the triple, and the oracle must use the same.
         if let Some(triple) = module.triple
-            && module.layout.as_str().is_empty()
+            && module.leaves_layout_to_target()
             && self.is_llvm()
             && let Ok(target) = self.subject.target(&module.cx[triple].to_string())
         {

@@ -217,7 +217,7 @@ impl Target {
             && module.layout.as_str().is_empty()
             && let Ok(layout) = DataLayout::parse(&module.cx, &self.layout)
         {
-            module.layout = layout;
+            module.adopt_layout(&layout);
         }
     }
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use irvet_ir::Dialect;
 
 use crate::process::{self, Limits};
+use crate::subject::{SubjectConfig, SubjectKind};
 
 const LIMITS: Limits = Limits { time: Duration::from_secs(600), output: 4 << 30 };
 
@@ -28,6 +29,24 @@ pub fn is_bitcode(bytes: &[u8]) -> bool {
     bytes.starts_with(b"BC\xc0\xde") || bytes.starts_with(b"\xde\xc0\x17\x0b")
 }
 
+/// The `opt` of LLVM `dialect`, if `PATH` has it.
+pub fn installed_opt(dialect: Dialect) -> Option<PathBuf> {
+    let names = [format!("opt-{dialect}"), "opt".to_owned()].map(PathBuf::from);
+    names.into_iter().find(|program| dialect_of(program) == Some(dialect))
+}
+
+/// Each usable `opt` on `PATH`, oldest first.
+fn installed_opts() -> impl Iterator<Item = (PathBuf, Option<Dialect>)> {
+    let names = RELEASES.map(|release| format!("opt-{release}")).chain(["opt".to_owned()]);
+    names
+        .map(PathBuf::from)
+        .filter_map(|program| Some((program.clone(), Some(dialect_of(&program)?))))
+}
+
+fn dialect_of(program: &Path) -> Option<Dialect> {
+    SubjectConfig::from(SubjectKind::Opt(program.to_owned())).version().ok()?.dialect
+}
+
 /// An `opt` binary that turns text into bitcode and back.
 #[derive(Clone, Debug)]
 pub struct Converter {
@@ -43,23 +62,16 @@ impl Converter {
         least: Option<Dialect>,
         module: &[u8],
     ) -> Result<Self, BitcodeError> {
-        let numbered = RELEASES.map(|release| format!("opt-{release}").into());
-        let programs: Vec<PathBuf> = match named {
-            Some(program) => vec![program.into()],
-            None => numbered.chain(["opt".into()]).collect(),
-        };
         let mut refusal = BitcodeError::NoLlvm;
-        for program in programs {
-            let subject = crate::subject::SubjectConfig::from(crate::subject::SubjectKind::Opt(
-                program.clone(),
-            ));
-            let Ok(version) = subject.version() else { continue };
-            let converter = Self { program, dialect: version.dialect };
-            if named.is_some() || version.dialect >= least {
-                match converter.run("-disable-output", module) {
-                    Ok(_) => return Ok(converter),
-                    Err(error) => refusal = error,
-                }
+        let named = named.map(|program| (program.to_owned(), dialect_of(program)));
+        let on_path = named.is_none().then(installed_opts).into_iter().flatten();
+        for (program, dialect) in
+            named.clone().into_iter().chain(on_path.filter(|(_, own)| *own >= least))
+        {
+            let converter = Self { program, dialect };
+            match converter.run("-disable-output", module) {
+                Ok(_) => return Ok(converter),
+                Err(error) => refusal = error,
             }
         }
         Err(refusal)

@@ -3,7 +3,7 @@
 use irvet_ir::{
     AttrKind, AttrPosition, Body, CallOperand, CallSite, CallingConv, ConstId, ConstKind, Constant,
     Context, Flags, FloatKind, Function, GlobalId, GlobalKind, Inst, Int, Intrinsic, Module, Op,
-    TailKind, Type, TypeId, Value,
+    Symbol, TailKind, Type, TypeId, Value,
 };
 use rustc_hash::FxHashSet;
 
@@ -213,10 +213,7 @@ impl Signatures {
                     if !has_own_rules(&module.cx, function) && global.intrinsic().is_none() => {}
                 _ => drop(fixed.insert(id)),
             }
-            if let Some(function) = global.as_function()
-                && let Some(twin) = module.cx[function.attrs.get(AttrPosition::Function)]
-                    .string(&module.cx, "alloc-variant-zeroed")
-            {
+            if let Some(twin) = global.as_function().and_then(|it| zeroing_twin(&module.cx, it)) {
                 fixed.extend(module.find(&module.cx[twin]).into_iter().chain([id]));
             }
             for (_, inst) in global.body().into_iter().flat_map(Body::insts) {
@@ -249,6 +246,12 @@ impl Signatures {
             && !self.called.contains(&function)
             && module.name(function) != "main"
     }
+}
+
+/// The name of the allocator that `function` names as its zeroing variant. The two must agree in
+/// signature and family.
+pub(crate) fn zeroing_twin(cx: &Context, function: &Function) -> Option<Symbol> {
+    cx[function.attrs.get(AttrPosition::Function)].string(cx, "alloc-variant-zeroed")
 }
 
 fn has_own_rules(cx: &Context, function: &Function) -> bool {

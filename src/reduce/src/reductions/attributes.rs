@@ -5,7 +5,7 @@ use irvet_ir::{
 };
 
 use crate::edit::{At, rewrite_insts};
-use crate::rules::{TIED, calls_named, is_must_tail};
+use crate::rules::{TIED, calls_named, is_must_tail, zeroing_twin};
 use crate::sites::Sites;
 
 pub(super) fn remove(module: &mut Module, sites: &mut Sites) {
@@ -36,6 +36,9 @@ pub(super) fn remove(module: &mut Module, sites: &mut Sites) {
     let has_convergence = module
         .globals()
         .any(|(id, _)| module.name(id).starts_with(b"llvm.experimental.convergence"));
+    let has_twins = module.functions().any(|(_, function)| zeroing_twin(&cx, function).is_some());
+    let describes_twin =
+        |attr: &Attr| has_twins && matches!(name(&cx, attr), b"allockind" | b"alloc-family");
     for id in module.global_ids() {
         if let Some(variable) = module[id].as_variable() {
             let attrs = filter_set(&cx, variable.attrs, |attr| !sites.take((id, attr)));
@@ -56,6 +59,7 @@ pub(super) fn remove(module: &mut Module, sites: &mut Sites) {
             is_structural(attr)
                 || must_match_in_tail_call(attr) && keeps_passing
                 || attr.kind == AttrKind::Convergent && has_convergence
+                || describes_twin(attr)
                 || !sites.take((id, position, attr))
         });
         if let Some(attrs) = attrs {

@@ -33,7 +33,9 @@ pub(super) fn heaviest_path(module: &mut Module, sites: &mut Sites) {
             let heaviest = body.successors(block).max_by_key(|to| ahead.get(to));
             let way = constant_target(module, body, block).or(heaviest);
             let last = body.terminator(block).map(|last| &body[last].op);
-            let own = 2 * (body[block].insts().len() - 1) + usize::from(last == Some(&Op::Ret));
+            let insts = body[block].insts();
+            let records = insts.iter().filter(|inst| body.debug_records.contains_key(inst)).count();
+            let own = 2 * (insts.len() - 1 + records) + usize::from(last == Some(&Op::Ret));
             ahead.insert(block, own + way.and_then(|to| ahead.get(&to)).unwrap_or(&0));
             ways.extend(way.filter(|_| has_choice(body, block)).map(|to| (block, to)));
         }

@@ -53,6 +53,8 @@ pub(crate) enum Opening {
     All,
     /// Taking all would leave next to nothing.
     Half,
+    /// Most sites are needed, so groups have to earn their size.
+    One,
 }
 
 macro_rules! stages {
@@ -89,7 +91,7 @@ pub(crate) const STAGES: &[Stage] = stages! {
     All { "simplify-cfg" branches::leave_loops, }
     All { "inline-call-sites" inline::calls, }
     All { "forward-stores" forward_stores::loads, }
-    All { "simplify-instructions" simplify_instructions::to_operand, }
+    One { "simplify-instructions" simplify_instructions::to_operand, }
     All {
         "strip-debug-info" debug_info::strip_functions,
         "dbg-records" debug_info::records,
@@ -108,9 +110,9 @@ pub(crate) const STAGES: &[Stage] = stages! {
         "tidy-names" names::tidy,
     }
     All { "di-metadata" debug_info::fields, }
-    Half { "basic-blocks" basic_blocks::remove, }
-    All { "simplify-conditionals-true" branches::always_true, }
-    All { "simplify-conditionals-false" branches::always_false, }
+    One { "basic-blocks" basic_blocks::remove, }
+    One { "simplify-conditionals-true" branches::always_true, }
+    One { "simplify-conditionals-false" branches::always_false, }
     All {
         "simplify-cfg" simplify_cfg::switch_cases,
         "simplify-cfg" simplify_cfg::skip_empty_blocks,
@@ -120,19 +122,19 @@ pub(crate) const STAGES: &[Stage] = stages! {
         "arguments" arguments::used,
     }
     All { "void-returns" to_return::nothing, }
-    All { "instructions-to-return" to_return::instructions, }
-    All { "arguments-to-return" to_return::arguments, }
+    One { "instructions-to-return" to_return::instructions, }
+    One { "arguments-to-return" to_return::arguments, }
     All { "operands-to-args" variables::to_arguments, }
     All { "global-variables" variables::used, }
     All { "global-initializers" variables::initializers, }
 
-    All { "instructions" instructions::to_zero, }
-    All { "operands-skip" operands::skip, }
-    All { "operands-zero" operands::zero, }
-    All { "operands-to-args" operands::to_arguments, }
-    All { "operands-one" operands::one, }
-    All { "operands-nan" operands::nan, }
-    All { "operands-poison" operands::poison, }
+    One { "instructions" instructions::to_zero, }
+    One { "operands-skip" operands::skip, }
+    One { "operands-zero" operands::zero, }
+    One { "operands-to-args" operands::to_arguments, }
+    One { "operands-one" operands::one, }
+    One { "operands-nan" operands::nan, }
+    One { "operands-poison" operands::poison, }
     All { "opcodes" opcodes::to_plain_access, }
     All {
         "opcodes" opcodes::simplify,

@@ -39,7 +39,7 @@ impl Bisection {
         }
         self.update(sites);
         if was_idle {
-            (self.stride, self.gap) = (usize::MAX, 0);
+            (self.stride, self.gap) = (if opening == Opening::One { 1 } else { usize::MAX }, 0);
             if opening == Opening::Half && is_first {
                 self.suspects.clone_from(&self.pending);
             }

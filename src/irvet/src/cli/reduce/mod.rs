@@ -9,8 +9,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::ArgGroup;
-use irvet::bitcode::{Converter, is_bitcode};
+use irvet::bitcode::{Converter, installed_opt, is_bitcode};
 use irvet::ir::{Module, Reader};
+use irvet::subject::{SubjectConfig, SubjectKind};
 
 use irvet::{Pipeline, Setup, files};
 use irvet_reduce::{Options, Passes};
@@ -63,7 +64,7 @@ pub(super) struct Args {
     /// Try each edit at most this often [default: until none is accepted]
     #[arg(long, value_name = "N")]
     max_pass_iterations: Option<u32>,
-    /// What the reduction `ir-passes` runs, if --llvm or --opt names an LLVM
+    /// What the reduction `ir-passes` runs, on the subject or else on the `opt` that matches the input
     #[arg(long, value_name = "PIPELINE", default_value = IR_PASSES)]
     ir_passes: Pipeline,
     /// Print each verdict, and what the script prints
@@ -131,9 +132,7 @@ pub(super) fn run(args: Args) -> Result<Status> {
     let converter = wants_bitcode.then(|| converter(&input, &args)).transpose()?;
     let mut session =
         Session::new(Output::new(destination, converter), &input.module, args.verbose)?;
-    if setup.is_llvm() {
-        session.optimizer = Some((setup.subject.clone(), args.ir_passes.clone()));
-    }
+    session.optimizer = optimizer(&args, &setup, &input).map(|llvm| (llvm, args.ir_passes.clone()));
     match (&args.test, &args.passes) {
         (Some(program), _) => {
             scripted::reduce(program, &input, &args, &setup, &options, &mut session)?
@@ -151,6 +150,15 @@ fn options(args: &Args) -> Result<Options> {
     };
     let passes = passes.without(&args.skip_delta_passes)?;
     Ok(Options { passes, max_rounds: args.max_pass_iterations, ..Options::default() })
+}
+
+/// The LLVM that runs `ir-passes`. A script names none, so it gets the one that matches the input.
+fn optimizer(args: &Args, setup: &Setup, input: &Input) -> Option<SubjectConfig> {
+    match args.test {
+        _ if setup.is_llvm() => Some(setup.subject.clone()),
+        Some(_) => Some(SubjectKind::Opt(installed_opt(input.module.dialect)?).into()),
+        None => None,
+    }
 }
 
 fn is_same_file(a: &Path, b: &Path) -> bool {

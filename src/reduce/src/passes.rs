@@ -1,8 +1,8 @@
 //! Choosing reductions by name. The names are llvm-reduce's wherever it has the reduction.
 
-use crate::reductions::STAGES;
+use crate::reductions::stages;
 
-/// Not in [`STAGES`], because the test supplies its candidate.
+/// In no stage, because the test supplies its candidate.
 pub(crate) const IR_PASSES: &str = "ir-passes";
 
 /// A set of reductions. The default holds all.
@@ -19,7 +19,7 @@ impl Passes {
     /// Every name, in the order in which the search first tries them.
     pub fn names() -> Vec<&'static str> {
         let mut names = Vec::new();
-        let listed = STAGES.iter().flat_map(|stage| stage.reductions).map(|each| each.name);
+        let listed = stages().flat_map(|stage| stage.reductions).map(|each| each.name);
         for name in listed.chain([IR_PASSES]) {
             if !names.contains(&name) {
                 names.push(name);

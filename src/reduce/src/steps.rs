@@ -5,7 +5,7 @@ use std::rc::Rc;
 use irvet_ir::Module;
 
 use crate::Size;
-use crate::reductions::{Reduction, STAGES};
+use crate::reductions::{Reduction, stages};
 use crate::sites::{self, Site};
 
 /// One reduction at one site of a module.
@@ -29,7 +29,7 @@ impl Step {
 /// Every step from `module`, big cuts first.
 pub fn steps(module: &Module) -> impl Iterator<Item = Step> + use<> {
     let module = Rc::new(module.clone());
-    STAGES.iter().map(|stage| stage.reductions).flat_map(move |reductions| {
+    stages().map(|stage| stage.reductions).flat_map(move |reductions| {
         let module = module.clone();
         sites::list(reductions, &module).into_iter().map(move |site| Step {
             module: module.clone(),

@@ -122,6 +122,8 @@ pub(super) fn fields(module: &mut Module, sites: &mut Sites) {
         lists.extend(
             kept.iter().filter(|field| is_list(field)).filter_map(|field| field.value.as_node()),
         );
+        // A subroutine type must have its list, but it may be empty.
+        lists.extend(node.field(&cx, "types").and_then(MdValue::as_node));
         if kept.len() < fields.len() {
             changes.push((id, MdShape::Specialized { name: *name, fields: kept }));
         }

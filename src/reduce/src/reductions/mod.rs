@@ -66,9 +66,12 @@ macro_rules! stages {
     };
 }
 
-/// Big cuts come first. The stages that seldom yield come last, when the module has few sites and
-/// is likely to be final, so that their verdicts serve the last round as well.
-pub(crate) const STAGES: &[Stage] = stages! {
+pub(crate) fn stages() -> impl Iterator<Item = &'static Stage> {
+    EARLY.iter().chain(LATE)
+}
+
+/// The stages that yield the most for a test, big cuts first.
+pub(crate) const EARLY: &[Stage] = stages! {
     All { "strip-debug-info" debug_info::strip_module, }
     All { "functions" functions::beyond_main, }
     Half { "function-bodies" function_bodies::remove, }
@@ -110,6 +113,12 @@ pub(crate) const STAGES: &[Stage] = stages! {
         "tidy-names" names::tidy,
     }
     All { "di-metadata" debug_info::fields, }
+    One { "instructions-to-return" to_return::instructions, }
+};
+
+/// The stages that seldom yield. By their turn the module has few sites and is likely to be final,
+/// so their verdicts serve the last round as well.
+const LATE: &[Stage] = stages! {
     One { "basic-blocks" basic_blocks::remove, }
     One { "simplify-conditionals-true" branches::always_true, }
     One { "simplify-conditionals-false" branches::always_false, }
@@ -122,7 +131,6 @@ pub(crate) const STAGES: &[Stage] = stages! {
         "arguments" arguments::used,
     }
     All { "void-returns" to_return::nothing, }
-    One { "instructions-to-return" to_return::instructions, }
     One { "arguments-to-return" to_return::arguments, }
     All { "operands-to-args" variables::to_arguments, }
     All { "global-variables" variables::used, }

@@ -64,7 +64,7 @@ impl Search<'_> {
     fn run(mut self) -> Reduced {
         for _ in 0..self.options.max_rounds.unwrap_or(u32::MAX) {
             let before = self.size;
-            if self.round().and_then(|()| self.try_optimizer()).is_err() {
+            if self.round().is_err() {
                 break;
             }
             if self.size == before {
@@ -77,6 +77,16 @@ impl Search<'_> {
 
     fn round(&mut self) -> Result<(), Stopped> {
         let mut plan = Plan::new(&self.options.passes);
+        self.follow(&mut plan)?;
+        // The optimizer's module has ids of its own, so nothing that the plan knows holds for it.
+        if self.try_optimizer()? {
+            return Ok(());
+        }
+        plan.extend();
+        self.follow(&mut plan)
+    }
+
+    fn follow(&mut self, plan: &mut Plan) -> Result<(), Stopped> {
         loop {
             let jobs = self.affordable_jobs()?;
             let (mut batch, mut plans) = (Batch::default(), Vec::new());
@@ -92,22 +102,23 @@ impl Search<'_> {
                 return Ok(());
             }
             if let Some(index) = self.judge(batch) {
-                plan = plans.swap_remove(index);
+                *plan = plans.swap_remove(index);
                 plan.accepted(&self.result.module);
             }
         }
     }
 
-    fn try_optimizer(&mut self) -> Result<(), Stopped> {
+    /// Whether what the optimizer makes of the best module is better still.
+    fn try_optimizer(&mut self) -> Result<bool, Stopped> {
         let mut batch = Batch::default();
         if self.options.passes.contains(IR_PASSES)
             && let Some(candidate) = self.test.optimized(&self.result.module)
             && self.admit(&mut batch, candidate, Attempt { reduction: IR_PASSES, sites: 1 })
         {
             self.affordable_jobs()?;
-            self.judge(batch);
+            return Ok(self.judge(batch).is_some());
         }
-        Ok(())
+        Ok(false)
     }
 
     fn affordable_jobs(&self) -> Result<usize, Stopped> {

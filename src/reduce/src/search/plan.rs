@@ -12,7 +12,7 @@ use std::rc::Rc;
 use irvet_ir::Module;
 
 use super::bisect::Bisection;
-use crate::reductions::{Opening, Reduction, STAGES};
+use crate::reductions::{EARLY, Opening, Reduction, stages};
 use crate::sites;
 use crate::{Attempt, Passes};
 
@@ -23,6 +23,8 @@ const PATIENCE: u32 = 12;
 pub(super) struct Plan {
     stages: Vec<StageState>,
     current: Option<usize>,
+    /// How many of the stages take part so far.
+    reach: usize,
 }
 
 #[derive(Clone)]
@@ -38,7 +40,7 @@ struct StageState {
 
 impl Plan {
     pub(super) fn new(passes: &Passes) -> Self {
-        let stages = STAGES.iter().map(|stage| StageState {
+        let stages = stages().map(|stage| StageState {
             reductions: stage
                 .reductions
                 .iter()
@@ -50,7 +52,12 @@ impl Plan {
             misses: 0,
             is_done: false,
         });
-        Self { stages: stages.collect(), current: None }
+        Self { stages: stages.collect(), current: None, reach: EARLY.len() }
+    }
+
+    /// Lets the late stages take part too.
+    pub(super) fn extend(&mut self) {
+        self.reach = self.stages.len();
     }
 
     /// The next candidate of this round. Its verdict must follow before another is asked for.
@@ -73,7 +80,8 @@ impl Plan {
     }
 
     fn start_stage(&mut self, best: &Module) -> Option<usize> {
-        let open = self.stages.iter_mut().enumerate().filter(|(_, stage)| !stage.is_done);
+        let open =
+            self.stages[..self.reach].iter_mut().enumerate().filter(|(_, stage)| !stage.is_done);
         let (index, stage) = open.min_by_key(|(_, stage)| stage.misses / PATIENCE)?;
         let sites = sites::list(&stage.reductions, best);
         Rc::make_mut(&mut stage.bisection).resume(sites, stage.opening);

@@ -1,0 +1,159 @@
+//! Metadata that says which accesses do not alias: scoped `!noalias`, and `!tbaa`.
+
+use irvet_ir::attr::ModRef;
+use irvet_ir::{ConstKind, GlobalId, Inst, InstId, MdId, MdKind, MdValue, Module};
+use rustc_hash::FxHashMap;
+
+use super::access::Place;
+use crate::memory::{ByteSet, Exclusion};
+use crate::{ClaimSite, Location, Machine, ObjectId};
+
+/// How many type nodes deep a `!tbaa` query looks before it gives up and reports a conflict.
+const TYPE_DEPTH: usize = 32;
+
+/// An instruction's `!alias.scope` and `!noalias`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct AliasLists {
+    at: Location,
+    inside: Option<MdId>,
+    outside: Option<MdId>,
+}
+
+impl AliasLists {
+    pub(crate) fn of(function: GlobalId, id: InstId, inst: &Inst) -> Option<Self> {
+        let (inside, outside) =
+            (inst.metadata.get(MdKind::AliasScope), inst.metadata.get(MdKind::NoAlias));
+        inside.or(outside).map(|_| Self { at: Location { function, inst: id }, inside, outside })
+    }
+}
+
+/// One activation's accesses in and against each alias scope, since the scope was last declared.
+pub(crate) struct AliasRecord {
+    /// The activation's place on the stack.
+    pub(crate) depth: usize,
+    scopes: FxHashMap<MdId, FxHashMap<ObjectId, Exclusion>>,
+}
+
+fn members(module: &Module, list: Option<MdId>) -> impl Iterator<Item = MdId> + '_ {
+    list.into_iter().flat_map(|list| module[list].values().filter_map(MdValue::as_node))
+}
+
+impl Machine<'_> {
+    pub(crate) fn record_alias_scopes(
+        &mut self,
+        depth: usize,
+        lists: AliasLists,
+        place: &Place,
+        kind: ModRef,
+    ) -> Result<(), ClaimSite> {
+        let module = self.module;
+        // What a call allocates for itself is none of the memory that its metadata speaks of.
+        if self
+            .frames
+            .get(depth + 1)
+            .is_some_and(|callee| self.memory.objects[place.object].born >= callee.serial)
+        {
+            return Ok(());
+        }
+        let index = self.alias_records.partition_point(|record| record.depth < depth);
+        if self.alias_records.get(index).is_none_or(|record| record.depth != depth) {
+            self.alias_records.insert(index, AliasRecord { depth, scopes: FxHashMap::default() });
+        }
+        // A conflict needs all of an access's scopes in some domain to be excluded. A source is
+        // held to each of them, and a target only to one that is alone in its domain.
+        let domain = |scope: MdId| module[scope].elements().get(1).copied();
+        let is_decisive = |&scope: &MdId| {
+            let rivals =
+                members(module, lists.inside).filter(|&other| domain(other) == domain(scope));
+            self.role.is_source()
+                || rivals.count() == 1 && members(module, lists.outside).all(|other| other != scope)
+        };
+        let inside = members(module, lists.inside).filter(is_decisive).map(|scope| (scope, true));
+        for (scope, is_inside) in
+            inside.chain(members(module, lists.outside).map(|scope| (scope, false)))
+        {
+            let exclusion = self.alias_records[index]
+                .scopes
+                .entry(scope)
+                .or_default()
+                .entry(place.object)
+                .or_default();
+            if !exclusion.admit(is_inside, &place.range, kind) {
+                return Err(ClaimSite::metadata(
+                    lists.at,
+                    if is_inside { MdKind::AliasScope } else { MdKind::NoAlias },
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// `llvm.experimental.noalias.scope.decl` starts a new instance of a scope.
+    pub(crate) fn declare_alias_scope(&mut self, inst: &Inst) {
+        let module = self.module;
+        let list = match inst
+            .args()
+            .first()
+            .and_then(|arg| arg.as_const())
+            .map(|id| &module.cx[id].kind)
+        {
+            Some(ConstKind::Metadata(list)) => list.as_node(),
+            _ => None,
+        };
+        let depth = self.frames.len() - 2;
+        if let Some(record) = self.alias_records.last_mut().filter(|record| record.depth == depth) {
+            members(module, list).for_each(|scope| drop(record.scopes.remove(&scope)));
+        }
+    }
+
+    /// Records an access with a `!tbaa` tag, and tells whether the tags so far can all be right.
+    pub(crate) fn record_type(&mut self, tag: MdId, place: &Place, kind: ModRef) -> bool {
+        let (module, is_write) = (self.module, kind == ModRef::WRITE);
+        let typed = &mut self.memory.objects[place.object].watch().typed;
+        let conflicts = |(other, accessed, written): &(MdId, ByteSet, ByteSet)| {
+            *other != tag
+                && if is_write { accessed } else { written }.intersects(&place.range)
+                && !may_alias(module, tag, *other)
+        };
+        let is_immutable = number(module, module[tag].elements().get(3)) == Some(1);
+        if is_immutable || typed.iter().any(conflicts) {
+            return false;
+        }
+        let index = typed.iter().position(|entry| entry.0 == tag).unwrap_or(typed.len());
+        typed.resize(typed.len().max(index + 1), (tag, ByteSet::default(), ByteSet::default()));
+        typed[index].1.insert(&place.range);
+        if is_write {
+            typed[index].2.insert(&place.range);
+        }
+        true
+    }
+}
+
+fn number(module: &Module, value: Option<&MdValue>) -> Option<u64> {
+    module.cx[value?.as_const()?].as_int()?.to_u64()
+}
+
+/// LangRef, "'tbaa' Metadata": two tags alias if one's base type and offset can be reached from
+/// the other's, by stepping from a struct into its field and from a scalar to its parent.
+fn may_alias(module: &Module, a: MdId, b: MdId) -> bool {
+    let start = |tag: MdId| {
+        let fields = module[tag].elements();
+        Some((fields.first()?.as_node()?, number(module, fields.get(2)).unwrap_or(0)))
+    };
+    let step = |&(node, offset): &(MdId, u64)| {
+        let fields = module[node].elements().get(1..)?.chunks(2);
+        let field = |field: &[MdValue]| {
+            Some((
+                field[0].as_node()?,
+                offset.checked_sub(number(module, field.get(1)).unwrap_or(0))?,
+            ))
+        };
+        fields.filter_map(field).next_back()
+    };
+    let reaches = |from, to| {
+        std::iter::successors(start(from), step)
+            .take(TYPE_DEPTH)
+            .any(|found| Some(found) == start(to))
+    };
+    reaches(a, b) || reaches(b, a)
+}

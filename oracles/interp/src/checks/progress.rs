@@ -1,0 +1,198 @@
+//! The step limit, and proofs that a run never ends.
+//!
+//! A run is deterministic, so one that comes back to a state stays in that cycle. After Brent, a
+//! snapshot is taken each time that the number of steps has doubled, and compared at every back
+//! edge and function entry. A function that is entered with the arguments and memory of one of its
+//! own live activations repeats in the same way, only deeper.
+
+use irvet_ir::{AttrKind, MdKind, MdValue};
+
+use crate::lower::EdgeIndex;
+use crate::{
+    Bytes, Cell, ClaimSite, Fault, Limit, Liveness, Location, Machine, ObjectId, Role, Stop,
+};
+
+/// Most runs end within this many steps, and so never pay for a snapshot.
+const GRACE: u64 = 128;
+/// No snapshot is taken of more memory than this.
+const LARGEST_SNAPSHOT: u64 = 1 << 16;
+/// An operation on this many bytes counts as one step.
+const BYTES_PER_STEP: u64 = 32;
+
+/// How a program fails to end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cycle {
+    Loop,
+    Recursion,
+    /// A function of the outside world never returns.
+    Outside,
+}
+
+#[derive(Default)]
+pub(crate) struct Progress {
+    /// The number of steps from which on back edges and calls must call [`Machine::checkpoint`].
+    pub(crate) checkpoint: u64,
+    /// Counts acts that make an endless loop legal.
+    pub(crate) effects: u64,
+    /// The number of steps at the last event.
+    since: u64,
+    snapshot: Option<Snapshot>,
+}
+
+struct Snapshot {
+    expires: u64,
+    depth: usize,
+    serial: u64,
+    /// `None` for the function's entry.
+    edge: Option<EdgeIndex>,
+    /// Whether the frame has taken another back edge since.
+    has_other_loop: bool,
+    cells: Vec<Cell>,
+    objects: Vec<(ObjectId, Liveness, Bytes)>,
+    decisions: usize,
+    effects: u64,
+}
+
+impl Machine<'_> {
+    /// Notes an event that the outside can observe, after which no earlier state can recur.
+    pub fn note_progress(&mut self) {
+        let probe_from = if self.role == Role::Standalone { u64::MAX } else { self.steps + GRACE };
+        self.progress.checkpoint = probe_from.min(self.limits.steps);
+        (self.progress.since, self.progress.snapshot) = (self.steps, None);
+    }
+
+    /// Counts work on `bytes` bytes.
+    #[inline]
+    pub(crate) fn charge(&mut self, bytes: u64) -> Result<(), Stop> {
+        self.steps += bytes.min(self.limits.memory) / BYTES_PER_STEP;
+        if self.steps > self.limits.steps { Err(Stop::Limit(Limit::Steps)) } else { Ok(()) }
+    }
+
+    /// The top frame has just taken the back edge `edge`, or has just been entered.
+    #[cold]
+    pub(crate) fn checkpoint(&mut self, edge: Option<EdgeIndex>) -> Result<(), Stop> {
+        if self.steps >= self.limits.steps {
+            return Err(Stop::Limit(Limit::Steps));
+        }
+        let depth = self.frames.len() - 1;
+        let mut expires = 2 * self.steps - self.progress.since;
+        if let Some(mut old) = self.progress.snapshot.take() {
+            let is_live =
+                self.frames.get(old.depth).is_some_and(|frame| frame.serial == old.serial);
+            let is_same_place = match edge {
+                Some(_) => old.depth == depth && old.edge == edge,
+                None => {
+                    old.edge.is_none()
+                        && is_live
+                        && self.frames[old.depth].callee == self.frame().callee
+                }
+            };
+            if is_live && is_same_place && self.is_repeated(&old) {
+                return Err(self.judge_cycle(&old));
+            }
+            old.has_other_loop |= old.depth == depth && !is_same_place;
+            if self.steps < old.expires {
+                if is_live {
+                    self.progress.snapshot = Some(old);
+                    return Ok(());
+                }
+                expires = old.expires;
+            }
+        }
+        if self.memory.used > LARGEST_SNAPSHOT {
+            self.progress.checkpoint = self.limits.steps;
+            return Ok(());
+        }
+        let changeable = self
+            .memory
+            .objects
+            .iter()
+            .filter(|(_, object)| !object.is_constant && object.liveness != Liveness::Dead);
+        self.progress.snapshot = Some(Snapshot {
+            expires,
+            depth,
+            serial: self.frame().serial,
+            edge,
+            has_other_loop: false,
+            cells: self.frame_state(edge).to_vec(),
+            objects: changeable
+                .map(|(id, object)| (id, object.liveness, object.bytes.clone()))
+                .collect(),
+            decisions: self.decisions,
+            effects: self.progress.effects,
+        });
+        Ok(())
+    }
+
+    fn frame_state(&self, edge: Option<EdgeIndex>) -> &[Cell] {
+        let (code, base) = self.running();
+        match edge {
+            Some(_) => &self.registers[base..][..code.window],
+            None => &self.args[self.frame().args_at as usize..],
+        }
+    }
+
+    /// Objects that are younger than the snapshot do not count: if nothing older has changed,
+    /// nothing leads to them.
+    fn is_repeated(&self, old: &Snapshot) -> bool {
+        // A register that this run has not written yet may name an origin of an earlier run.
+        let object = |cell: &Cell| self.memory.origins.get(cell.origin).map(|origin| origin.object);
+        let is_same = |(a, b): (&Cell, &Cell)| {
+            a == b || Cell { origin: b.origin, ..*a } == *b && object(a) == object(b)
+        };
+        let is_unchanged = |(id, liveness, bytes): &(ObjectId, Liveness, Bytes)| {
+            self.memory.objects[*id].liveness == *liveness
+                && self.memory.objects[*id].bytes == *bytes
+        };
+        let cells = self.frame_state(old.edge);
+        old.decisions == self.decisions
+            && old.cells.len() == cells.len()
+            && old.cells.iter().zip(cells).all(is_same)
+            && old.objects.iter().all(is_unchanged)
+    }
+
+    /// LangRef, `mustprogress`: a function with it may not spin itself, but its callees may.
+    fn judge_cycle(&self, old: &Snapshot) -> Stop {
+        let mut promises = self.frames[old.depth..]
+            .iter()
+            .map(|frame| self.promise(frame, AttrKind::MustProgress));
+        let claim = match self.role.is_source() {
+            true => promises.find_map(|promise| promise),
+            false => promises.reduce(Option::and).flatten(),
+        };
+        let claim = claim.or_else(|| old.edge.and_then(|_| self.loop_promise(old)));
+        match claim.filter(|_| old.effects == self.progress.effects) {
+            Some(claim) => Fault::broken(claim).into(),
+            None => self.end_program(Stop::Hang(if old.edge.is_some() {
+                Cycle::Loop
+            } else {
+                Cycle::Recursion
+            })),
+        }
+    }
+
+    /// The `llvm.loop.mustprogress` that the top frame's endless loop breaks. A source is held to
+    /// any in the function, since one may stand on a loop around this one.
+    fn loop_promise(&self, old: &Snapshot) -> Option<ClaimSite> {
+        let (module, at) = (self.module, self.location()?);
+        let says_must_progress = |property: MdValue| {
+            let name = property.as_node().and_then(|node| module[node].elements().first());
+            matches!(name, Some(&MdValue::String(name)) if module.cx[name] == "llvm.loop.mustprogress")
+        };
+        let is_marked = |at: &Location| {
+            at.inst(module)
+                .metadata
+                .get(MdKind::Loop)
+                .is_some_and(|node| module[node].values().any(says_must_progress))
+        };
+        let latch = match self.role.is_source() {
+            true => module
+                .body(at.function)
+                .inst_ids()
+                .map(|inst| Location { inst, ..at })
+                .find(is_marked),
+            false => Some(at).filter(|at| !old.has_other_loop && is_marked(at)),
+        };
+        latch.map(|latch| ClaimSite::metadata(latch, MdKind::Loop))
+    }
+}

@@ -1,0 +1,334 @@
+//! Entering and leaving functions.
+//!
+//! Every call gets a frame, whether its callee has a body, is an intrinsic, is built in or belongs
+//! to the outside world, so that the attributes of the site and the callee apply alike to all.
+
+use irvet_ir::attr::ModRef;
+use irvet_ir::{AttrKind, AttrPosition, GlobalId, MdKind};
+
+use crate::checks::access::{Place, Request};
+use crate::lower::{CallTarget, Code, Contract, Duties, Site};
+use crate::machine::Frame;
+use crate::program::CalleeKind;
+use crate::{
+    Cell, Cells, ClaimSite, Fault, FaultKind, Limit, Machine, ObjectId, ObjectKind, Pause, Role,
+    Stop,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Exit {
+    Return,
+    Unwind,
+}
+
+impl<'p> Machine<'p> {
+    /// Calls a function from outside the program; [`Machine::run`] carries the call out. While
+    /// the program awaits an external call, this is a callback.
+    ///
+    /// # Panics
+    /// If `args` has fewer cells than the function's parameters.
+    pub fn call(&mut self, callee: Cell, args: &[Cell]) -> Result<(), Stop> {
+        if let Some(claim) =
+            self.frames.last().and_then(|frame| self.promise(frame, AttrKind::NoCallback))
+        {
+            return Err(Fault::broken(claim).into());
+        }
+        let (object, function) = self.resolve_callee(callee)?;
+        let args_at = self.args.len();
+        self.args.extend_from_slice(args);
+        self.enter(object, function, None, args_at)
+    }
+
+    #[inline]
+    pub(crate) fn call_from(
+        &mut self,
+        site: &'p Result<Site, Stop>,
+        base: usize,
+    ) -> Result<(), Stop> {
+        let site = site.as_ref().map_err(Stop::clone)?;
+        let (object, function) = match site.target {
+            CallTarget::Direct(id) if self.globals[id] == ObjectId::NONE => {
+                return Err(FaultKind::BadCallee.into());
+            }
+            CallTarget::Direct(id) => (self.globals[id], Some(id)),
+            CallTarget::Indirect(register) => {
+                let callee = self.resolve_callee(self.registers[base + register as usize])?;
+                self.check_callees(callee.1)?;
+                callee
+            }
+        };
+        let (args_at, window) = (self.args.len(), &self.registers[base..]);
+        self.args.extend(site.args.iter().map(|&register| window[register as usize]));
+        self.enter(object, function, Some(site), args_at)
+    }
+
+    fn resolve_callee(&self, callee: Cell) -> Result<(ObjectId, Option<GlobalId>), Stop> {
+        let callee = self.require_known(callee, FaultKind::BadCallee)?;
+        let id = self.object_for(callee, Default::default());
+        match self.memory.objects[id].kind {
+            ObjectKind::Function(function) if self.memory.objects[id].base == callee.bits => {
+                Ok((id, function))
+            }
+            _ => Err(Fault::new(FaultKind::BadCallee).on(id).into()),
+        }
+    }
+
+    fn check_callees(&self, callee: Option<GlobalId>) -> Result<(), Stop> {
+        let Some(at) = self.location() else { return Ok(()) };
+        let Some(list) = at.inst(self.module).metadata.get(MdKind::Callees) else { return Ok(()) };
+        let mut listed =
+            self.module[list].values().map(|value| self.module.cx[value.as_const()?].as_global());
+        // An entry that is no function stands for one that a pass has removed or replaced.
+        match listed
+            .any(|entry| if entry.is_some() { entry == callee } else { !self.role.is_source() })
+        {
+            true => Ok(()),
+            false => Err(Fault::broken(ClaimSite::metadata(at, MdKind::Callees)).into()),
+        }
+    }
+
+    #[inline]
+    fn enter(
+        &mut self,
+        object: ObjectId,
+        function: Option<GlobalId>,
+        site: Option<&'p Site>,
+        args_at: usize,
+    ) -> Result<(), Stop> {
+        let callee = function.map(|id| self.program.callee(id)).transpose()?;
+        let kind = match callee.map(|callee| callee.kind) {
+            Some(CalleeKind::Defined)
+                if self.choices.replaces_weak && site.is_some() && self.is_weak(function) =>
+            {
+                CalleeKind::External
+            }
+            Some(CalleeKind::Builtin(_))
+                if site.is_some_and(|site| site.is_nobuiltin) && self.role != Role::Standalone =>
+            {
+                CalleeKind::External
+            }
+            kind => kind.unwrap_or(CalleeKind::External),
+        };
+        let contract = callee.map(|callee| &callee.contract);
+        if let Some(contract) = contract {
+            self.discover(&contract.reached);
+            if let Some(site) = site.filter(|site| {
+                (site.contract.signature, site.contract.abi) != (contract.signature, contract.abi)
+            }) {
+                self.check_mismatch(&site.contract, contract, kind)?;
+            }
+        }
+        if self.frames.len() >= self.limits.depth {
+            return Err(Stop::Limit(Limit::Depth));
+        }
+        self.collect_if_due();
+        self.clock += 1;
+        let frame = Frame {
+            code: None,
+            site,
+            contract,
+            serial: self.clock,
+            callee: object,
+            varargs: ObjectId::NONE,
+            pc: 0,
+            base: 0,
+            args_at: args_at as u32,
+            stack_at: self.memory.stack.len() as u32,
+            scopes_at: self.scopes.len() as u32,
+        };
+        self.frames.push(frame);
+        self.check_arguments(&frame)?;
+        self.open_scopes(&frame, matches!(kind, CalleeKind::External))?;
+
+        match (kind, contract) {
+            (CalleeKind::Defined, Some(contract)) => self.start_body(&frame, contract),
+            (CalleeKind::Intrinsic(intrinsic), _) => {
+                self.result = self.intrinsic(intrinsic)?;
+                self.leave(Exit::Return)
+            }
+            (CalleeKind::Builtin(builtin), Some(contract)) => {
+                let args = Cells::from_slice(&self.args[args_at..]);
+                let result = (builtin.run)(self, &args)?;
+                self.result = self.fit_result(result, contract)?;
+                self.leave(Exit::Return)
+            }
+            _ => {
+                self.pending = Some(Pause::External);
+                Ok(())
+            }
+        }
+    }
+
+    fn is_weak(&self, function: Option<GlobalId>) -> bool {
+        function.is_some_and(|id| self.module[id].linkage.is_interposable())
+    }
+
+    #[cold]
+    fn check_mismatch(
+        &self,
+        site: &Contract,
+        callee: &Contract,
+        kind: CalleeKind,
+    ) -> Result<(), Stop> {
+        let is_harmless = match self.role {
+            // C calls a function without a prototype as it pleases, and the ABI lets it.
+            Role::Standalone => {
+                site.arity >= callee.arity && site.result.cells == callee.result.cells
+            }
+            // LLVM itself omits the ABI attributes of a declaration at the calls that it adds.
+            _ => site.signature == callee.signature && !matches!(kind, CalleeKind::Defined),
+        };
+        if is_harmless { Ok(()) } else { Err(FaultKind::CallMismatch.into()) }
+    }
+
+    #[inline]
+    fn start_body(&mut self, frame: &Frame<'p>, contract: &Contract) -> Result<(), Stop> {
+        let (function, code) = (contract.function, self.program.code(contract.function));
+        let active = self.windows[function].active;
+        if active > 0 {
+            self.check_recursion(frame)?;
+        }
+        let base = match self.windows[function].bases.get(active) {
+            Some(&base) => base,
+            None => self.add_window(code)?,
+        };
+        self.windows[function].active += 1;
+        let args = &self.args[frame.args_at as usize..];
+        let (fixed, extra) = args.split_at(contract.arity as usize);
+        self.registers[base as usize..][..fixed.len()].copy_from_slice(fixed);
+        let has_varargs = !extra.is_empty();
+        let top = self.frame_mut();
+        (top.code, top.base) = (Some(code), base);
+        if has_varargs {
+            self.frame_mut().varargs = self.spill_varargs(contract)?;
+        }
+        self.steps += u64::from(code.entry_cost);
+        if self.steps >= self.progress.checkpoint { self.checkpoint(None) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn add_window(&mut self, code: &Code) -> Result<u32, Stop> {
+        let base = self.registers.len();
+        if (base + code.window) * size_of::<Cell>() > 5 * self.limits.memory.max(1 << 22) as usize {
+            return Err(Stop::Limit(Limit::Memory));
+        }
+        self.registers.resize(base + code.window, Cell::default());
+        // The order of the map depends on ids that vary from run to run, so no failure may.
+        let mut failure: Option<(u32, Stop)> = None;
+        for (&constant, &register) in &code.constants {
+            match self.constant(constant) {
+                Ok(cells) => self.registers[base + register as usize..][..cells.len()]
+                    .copy_from_slice(&cells),
+                // A value of an unsupported type has no cells, and stops the run where it is used.
+                Err(_) if self.program.cell_count(self.module.cx[constant].ty).is_err() => {}
+                Err(stop) if failure.as_ref().is_none_or(|first| register < first.0) => {
+                    failure = Some((register, stop))
+                }
+                Err(_) => {}
+            }
+        }
+        if let Some((_, stop)) = failure {
+            self.registers.truncate(base);
+            return Err(stop);
+        }
+        self.windows[code.function].bases.push(base as u32);
+        Ok(base as u32)
+    }
+
+    /// Replaces each `byval` argument by a copy, which the caller reads.
+    pub(crate) fn copy_byval(&mut self, frame: &Frame<'p>) -> Result<(), Stop> {
+        let (cx, layout) = (&self.module.cx, &self.module.layout);
+        let slots = || frame.contracts().flat_map(|contract| &contract.params);
+        let mut copied = smallvec::SmallVec::<[AttrPosition; 4]>::new();
+        for slot in slots().filter(|slot| slot.duties.contains(Duties::COPY)) {
+            let ty = cx[slot.attrs]
+                .type_arg(AttrKind::ByVal)
+                .filter(|_| !copied.contains(&slot.position));
+            let Some(ty) = ty else { continue };
+            copied.push(slot.position);
+            let stated = slots()
+                .filter(|own| own.position == slot.position)
+                .filter_map(|own| cx[own.attrs].align());
+            let align = stated.max().unwrap_or(layout.abi_align(ty)).bytes();
+            let (index, size) =
+                ((frame.args_at + slot.cells.start) as usize, layout.alloc_size(ty));
+            let original = (size > 0)
+                .then(|| self.authorize(self.args[index], Request::new(ModRef::READ, size)));
+            let original = original.transpose()?;
+            let object = self.push_stack_object(size, align)?;
+            if let Some(original) = original {
+                self.copy_place(&Place::new(object, 0..size), &original)?;
+            }
+            self.args[index] = self.memory.start_of(object);
+        }
+        Ok(())
+    }
+
+    /// Ends the top frame with [`Machine::result`], and goes on in its caller.
+    pub(crate) fn leave(&mut self, exit: Exit) -> Result<(), Stop> {
+        loop {
+            let frame = *self.frame();
+            self.release_stack(frame.stack_at as usize);
+            match exit {
+                Exit::Return => self.check_return(&frame)?,
+                Exit::Unwind => self.check_unwind(&frame)?,
+            }
+            self.close_scopes(&frame, exit)?;
+            self.frames.pop();
+            self.args.truncate(frame.args_at as usize);
+            if let Some(code) = frame.code {
+                self.windows[code.function].active -= 1;
+            }
+            let depth = self.frames.len();
+            while self.pinned.pop_if(|pin| pin.0 > depth).is_some() {}
+            while self.alias_records.pop_if(|record| record.depth >= depth).is_some() {}
+
+            let Some(site) = frame.site else {
+                self.pending =
+                    Some(if exit == Exit::Return { Pause::Returned } else { Pause::Unwound });
+                return Ok(());
+            };
+            match (exit, site.edges) {
+                (Exit::Return, edges) => {
+                    self.receive(site)?;
+                    if let Some(normal) = edges {
+                        return self.take_edge(normal);
+                    }
+                    self.frame_mut().pc += 1;
+                    return Ok(());
+                }
+                (Exit::Unwind, Some(normal)) => return self.take_edge(normal + 1),
+                (Exit::Unwind, None) => {}
+            }
+        }
+    }
+
+    #[inline]
+    fn receive(&mut self, site: &Site) -> Result<(), Stop> {
+        if site.is_annotated
+            && let Some(at) = self.location()
+        {
+            let (inst, cells) = (at.inst(self.module), std::mem::take(&mut self.result));
+            let cells = self.apply_fast_math(inst.flags, inst.ty, cells)?;
+            self.result = self.annotate(at, cells)?;
+            self.check_result(site.contract.result.duties, [&site.contract].into_iter())?;
+        }
+        let start = (self.frame().base + site.result) as usize;
+        self.registers[start..][..self.result.len()].copy_from_slice(&self.result);
+        Ok(())
+    }
+
+    /// Only a standalone run collects: a driver holds values that the machine cannot see.
+    #[inline]
+    pub(crate) fn collect_if_due(&mut self) {
+        if self.memory.wants_collection() && self.role == Role::Standalone {
+            let cells = self
+                .registers
+                .iter()
+                .chain(&self.args)
+                .chain(&self.result)
+                .chain(self.system.cells());
+            self.memory.collect(cells.map(|cell| cell.origin));
+        }
+    }
+}

@@ -1,0 +1,228 @@
+//! What the attributes of a function or of a call site ask the machine to do.
+
+use std::cell::Cell as Flag;
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+
+use irvet_ir::attr::{MemoryEffects, MemoryLocation, ModRef};
+use irvet_ir::{
+    AttrKind, AttrList, AttrPosition, AttrSet, AttrSetId, CallSite, CallingConv, Context, GlobalId,
+    InstId, TypeId,
+};
+use rustc_hash::FxHasher;
+use smallvec::SmallVec;
+
+use crate::{ClaimSite, Claimed, Program, Stop};
+
+bitflags::bitflags! {
+    /// Lets a call skip, with one test, each kind of work that no attribute asks for.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Duties: u8 {
+        /// A value may turn into poison.
+        const POISON = 1;
+        const NOUNDEF = 2;
+        /// A pointer must point to enough memory.
+        const EXTENT = 4;
+        const COPY = 8;
+        /// Pointers based on a value must be told from others.
+        const TAG = 16;
+        const RETURNED = 32;
+        /// Accesses must be checked while the call lasts.
+        const SCOPE = 64;
+    }
+}
+
+/// A parameter or the result.
+#[derive(Clone, Debug)]
+pub(crate) struct Slot {
+    pub(crate) position: AttrPosition,
+    pub(crate) attrs: AttrSetId,
+    pub(crate) ty: TypeId,
+    /// Its place among the cells of all arguments, or of the result.
+    pub(crate) cells: Range<u32>,
+    pub(crate) duties: Duties,
+}
+
+#[derive(Debug)]
+pub(crate) struct Contract {
+    pub(crate) function: GlobalId,
+    /// `None` for a function's own contract.
+    pub(crate) inst: Option<InstId>,
+    /// The function attributes.
+    pub(crate) attrs: AttrSetId,
+    pub(crate) memory: MemoryEffects,
+    /// The parameters that have duties.
+    pub(crate) params: Vec<Slot>,
+    /// The duties of all parameters.
+    pub(crate) duties: Duties,
+    pub(crate) result: Slot,
+    /// The number of cells of all parameters.
+    pub(crate) arity: u32,
+    /// Which of those cells are pointers that count as argument memory.
+    pub(crate) pointers: SmallVec<[u32; 4]>,
+    /// Equal for a site and its callee if they agree on the type and the calling convention.
+    pub(crate) signature: (TypeId, CallingConv),
+    /// Equal if they agree on the ABI attributes.
+    pub(crate) abi: u64,
+    /// Whether a function attribute must be checked as the call returns.
+    pub(crate) checks_return: bool,
+    pub(crate) is_norecurse: bool,
+    pub(crate) reached: Flag<bool>,
+}
+
+impl Contract {
+    pub(crate) fn of_function(program: &Program, id: GlobalId) -> Result<Self, Stop> {
+        let function = program.module.function(id);
+        let params = &program.module.cx.signature(function.ty).params;
+        // The machine knows what an intrinsic does better than its declaration says.
+        let no_attrs = AttrList::default();
+        let attrs =
+            if program.module[id].intrinsic().is_some() { &no_attrs } else { &function.attrs };
+        Self::new(program, id, None, (function.ty, function.conv), attrs, params)
+    }
+
+    pub(crate) fn of_site(
+        program: &Program,
+        caller: GlobalId,
+        inst: InstId,
+        site: &CallSite,
+        args: &[TypeId],
+    ) -> Result<Self, Stop> {
+        let call = site.call;
+        let mut contract =
+            Self::new(program, caller, Some(inst), (call.fn_ty, call.conv), &call.attrs, args)?;
+        for slot in &mut contract.params {
+            // LLVM marks a `byval` operand with what the call does to the caller's pointer, while
+            // LangRef has the marks describe the copy. And it repeats `noalias` on a `memcpy`,
+            // whose operands may yet be equal. A target is held to neither.
+            let is_doubtful = site.has_attr(slot.position, AttrKind::ByVal)
+                || site.intrinsic().is_some()
+                    && program.module.cx[slot.attrs].has(AttrKind::NoAlias);
+            if is_doubtful && !program.role.is_source() {
+                slot.duties.remove(Duties::TAG);
+            }
+        }
+        Ok(contract)
+    }
+
+    fn new(
+        program: &Program,
+        function: GlobalId,
+        inst: Option<InstId>,
+        signature: (TypeId, CallingConv),
+        attrs: &AttrList,
+        params: &[TypeId],
+    ) -> Result<Self, Stop> {
+        let cx = &program.module.cx;
+        let mut abi = FxHasher::default();
+        let mut slot = |position, ty, start: u32| {
+            let (id, end) = (attrs.get(position), start + program.cell_count(ty)? as u32);
+            let mut duties = Duties::empty();
+            for attr in cx[id].iter() {
+                duties |= duty(attr.kind);
+                if attr.kind.is_abi() && attr.kind != AttrKind::AlignStack {
+                    (position, attr.kind).hash(&mut abi);
+                }
+            }
+            refuse_unsupported(program, &cx[id])?;
+            Ok::<_, Stop>(Slot { position, attrs: id, ty, cells: start..end, duties })
+        };
+        let result = slot(AttrPosition::Return, cx.signature(signature.0).ret, 0)?;
+        let (mut slots, mut pointers, mut arity) = (Vec::new(), SmallVec::new(), 0);
+        let mut duties = Duties::empty();
+        for (index, &ty) in (0..).zip(params) {
+            let slot = slot(AttrPosition::Param(index), ty, arity)?;
+            arity = slot.cells.end;
+            if cx[cx.scalar_type(ty)].is_ptr() {
+                pointers.extend(slot.cells.clone());
+            }
+            if !slot.duties.is_empty() {
+                duties |= slot.duties;
+                slots.push(slot);
+            }
+        }
+
+        let own = &cx[attrs.get(AttrPosition::Function)];
+        refuse_unsupported(program, own)?;
+        let mut memory = own.memory();
+        if own.has(AttrKind::Speculatable) {
+            memory = memory & MemoryEffects::everywhere(ModRef::READ);
+        }
+        duties.set(Duties::SCOPE, duties.contains(Duties::TAG) || memory != MemoryEffects::ANY);
+        Ok(Self {
+            function,
+            inst,
+            attrs: attrs.get(AttrPosition::Function),
+            memory,
+            params: slots,
+            duties,
+            result,
+            arity,
+            pointers,
+            signature,
+            abi: abi.finish(),
+            checks_return: own.has(AttrKind::NoReturn) || own.has(AttrKind::NoCreateUndefOrPoison),
+            is_norecurse: own.has(AttrKind::NoRecurse),
+            reached: false.into(),
+        })
+    }
+
+    pub(crate) fn claim(&self, position: AttrPosition, kind: AttrKind) -> ClaimSite {
+        ClaimSite { function: self.function, inst: self.inst, what: Claimed::Attr(position, kind) }
+    }
+
+    /// The function attribute `kind`, if it stands here or follows from `speculatable`.
+    pub(crate) fn promise(&self, cx: &Context, kind: AttrKind) -> Option<ClaimSite> {
+        use AttrKind::*;
+        let attrs = &cx[self.attrs];
+        let follows = matches!(kind, NoUnwind | WillReturn) && attrs.has(Speculatable);
+        let stated = [kind, Speculatable][usize::from(!attrs.has(kind))];
+        (attrs.has(kind) || follows).then(|| self.claim(AttrPosition::Function, stated))
+    }
+
+    /// The attribute that forbids an access of this `kind` to `location`.
+    pub(crate) fn memory_claim(
+        &self,
+        cx: &Context,
+        location: MemoryLocation,
+        kind: ModRef,
+    ) -> ClaimSite {
+        let is_stated = !cx[self.attrs].memory().get(location).contains(kind);
+        let attr = if is_stated { AttrKind::Memory } else { AttrKind::Speculatable };
+        self.claim(AttrPosition::Function, attr)
+    }
+
+    /// Whether it matters if an access is based on an argument.
+    pub(crate) fn tells_arguments_apart(&self) -> bool {
+        self.memory.get(MemoryLocation::Argument) != self.memory.get(MemoryLocation::Other)
+    }
+}
+
+fn duty(kind: AttrKind) -> Duties {
+    use AttrKind::*;
+    match kind {
+        NonNull | Align | Range | NoFpClass => Duties::POISON,
+        NoUndef => Duties::NOUNDEF,
+        Dereferenceable | DereferenceableOrNull | SRet | ByRef | Writable => Duties::EXTENT,
+        ByVal => Duties::COPY,
+        Captures | NoAlias | NoFree | ReadNone | ReadOnly | WriteOnly | Initializes
+        | DeadOnUnwind | DeadOnReturn => Duties::TAG,
+        Returned => Duties::RETURNED,
+        _ => Duties::empty(),
+    }
+}
+
+/// A source must not rest on a promise that goes unchecked. In a target that only loses findings.
+fn refuse_unsupported(program: &Program, attrs: &AttrSet) -> Result<(), Stop> {
+    use AttrKind::*;
+    let refused: &[AttrKind] = match program.role.is_source() {
+        true => &[InAlloca, Preallocated, Naked, PresplitCoroutine, Unknown, ReturnsTwice],
+        false => &[InAlloca, Preallocated, Naked, PresplitCoroutine],
+    };
+    match refused.iter().find_map(|&kind| attrs.get(kind)) {
+        Some(attr) => {
+            Err(Stop::unsupported(format!("attribute {}", program.module.show_attr(attr))))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,358 @@
+//! The state of a run, and the loop that advances it.
+
+use std::cell::Cell as Flag;
+
+use cranelift_entity::SecondaryMap;
+use indexmap::IndexSet;
+use irvet_ir::{GlobalId, Module};
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use crate::builtins::System;
+use crate::checks::alias::AliasRecord;
+use crate::checks::progress::Progress;
+use crate::checks::scope::{Scope, Tag};
+use crate::exec::call::Exit;
+use crate::lower::{Code, Contract, Site, Step};
+use crate::memory::Memory;
+use crate::{
+    Bytes, Cause, Cell, Cells, ClaimSite, Disguise, Inspection, Location, ObjectId, Program, Role,
+    Stop, Taint, region,
+};
+
+/// Reaching a limit stops a run with [`Stop::Limit`].
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// Instructions. An operation on much memory counts as many.
+    pub steps: u64,
+    /// Calls in progress.
+    pub depth: usize,
+    /// Bytes in live objects. The interpreter needs five times as much.
+    pub memory: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { steps: 20_000_000_000, depth: 100_000, memory: 256 << 20 }
+    }
+}
+
+/// How a run settles what LangRef leaves to the implementation or the linker.
+#[derive(Clone, Debug, Default)]
+pub struct RunChoices {
+    /// The bits that `freeze` gives for poison and undef.
+    pub pick: u64,
+    /// Whether stack objects lie at an even multiple of their alignment, not an odd one.
+    pub is_stack_shifted: bool,
+    /// Whether each `weak` or `linkonce` function is replaced, and so acts as a declaration.
+    pub replaces_weak: bool,
+    /// Whether each `extern_weak` global is missing.
+    pub weak_is_null: bool,
+    /// For a source: which of its [decisions](Machine::decisions) to take the other way.
+    pub flips: Vec<bool>,
+    pub disguise: Option<(ClaimSite, Disguise)>,
+}
+
+/// Why [`Machine::run`] handed control back to its driver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pause {
+    /// The driver's latest call returned [`Machine::result`].
+    Returned,
+    /// The driver's latest call unwound, with the exception [`Machine::result`].
+    Unwound,
+    /// The program awaits the answer to [`Machine::external_call`].
+    External,
+}
+
+#[derive(Clone, Debug)]
+pub struct VolatileAccess {
+    pub at: Option<Location>,
+    /// `None` if the address is the implementation's choice.
+    pub address: Option<u64>,
+    pub size: u64,
+    /// `None` for a load.
+    pub stored: Option<Cells>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Frame<'p> {
+    /// `None` for a function without a body, and until the arguments have been checked.
+    pub(crate) code: Option<&'p Code>,
+    /// `None` if the driver made the call.
+    pub(crate) site: Option<&'p Site>,
+    /// `None` for a function that the module does not declare.
+    pub(crate) contract: Option<&'p Contract>,
+    /// The machine's clock on entry.
+    pub(crate) serial: u64,
+    pub(crate) callee: ObjectId,
+    pub(crate) varargs: ObjectId,
+    /// The step in progress.
+    pub(crate) pc: u32,
+    /// Where the frame's part begins among the registers, arguments, stack objects and scopes.
+    pub(crate) base: u32,
+    pub(crate) args_at: u32,
+    pub(crate) stack_at: u32,
+    pub(crate) scopes_at: u32,
+}
+
+impl<'p> Frame<'p> {
+    /// The site's contract, and then the callee's.
+    #[inline]
+    pub(crate) fn contracts(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = &'p Contract> + Clone + use<'p> {
+        self.site.map(|site| &site.contract).into_iter().chain(self.contract)
+    }
+
+    pub(crate) fn location(&self) -> Option<Location> {
+        self.code
+            .map(|code| Location { function: code.function, inst: code.insts[self.pc as usize] })
+    }
+}
+
+/// A function's register windows, one for each depth of recursion so far. A window keeps its
+/// constants from call to call and from run to run, so entering a function initializes nothing.
+#[derive(Clone, Default)]
+pub(crate) struct Windows {
+    pub(crate) bases: SmallVec<[u32; 4]>,
+    /// The number of calls in progress.
+    pub(crate) active: usize,
+}
+
+pub struct Machine<'p> {
+    pub program: &'p Program<'p>,
+    pub(crate) module: &'p Module,
+    pub(crate) role: Role,
+    pub limits: Limits,
+    pub(crate) choices: RunChoices,
+
+    pub(crate) memory: Memory,
+    /// [`ObjectId::NONE`] for an alias, and for a missing `extern_weak` global.
+    pub(crate) globals: SecondaryMap<GlobalId, ObjectId>,
+    /// For each global object, its initial contents once a run has changed it.
+    pub(crate) images: Vec<Bytes>,
+    pub(crate) heap_top: u64,
+    /// Holds bytes on their way to or from memory.
+    pub(crate) scratch: Bytes,
+
+    pub(crate) registers: Vec<Cell>,
+    pub(crate) windows: SecondaryMap<GlobalId, Windows>,
+    pub(crate) frames: Vec<Frame<'p>>,
+    /// The arguments of all calls in progress.
+    pub(crate) args: Vec<Cell>,
+    /// The value that is being returned or thrown.
+    pub(crate) result: Cells,
+    pub(crate) pending: Option<Pause>,
+
+    /// Ticks for each frame and scope, and so orders them and the births of objects.
+    pub(crate) clock: u64,
+    pub(crate) scopes: Vec<Scope<'p>>,
+    /// The serial of the innermost scope, or 1.
+    pub(crate) context: u64,
+    pub(crate) tags: Vec<Tag<'p>>,
+    pub(crate) alias_records: Vec<AliasRecord>,
+    /// In a source: each object that is `dereferenceable` while the stack is at least so deep.
+    pub(crate) pinned: Vec<(usize, ObjectId)>,
+    pub(crate) causes: IndexSet<Cause, FxBuildHasher>,
+
+    pub(crate) steps: u64,
+    pub(crate) progress: Progress,
+    pub(crate) system: System<'p>,
+    pub(crate) decisions: usize,
+    pub(crate) has_undef_constant: bool,
+    pub(crate) has_loaded_undef: bool,
+    pub(crate) volatile_log: Vec<VolatileAccess>,
+    pub(crate) has_volatile_block: bool,
+    pub(crate) inspections: Vec<Inspection>,
+    pub(crate) comparisons: Vec<(u64, u64)>,
+    /// The coverage marks that this run was the first to set.
+    pub(crate) discoveries: Vec<&'p Flag<bool>>,
+}
+
+impl<'p> Machine<'p> {
+    /// A machine whose globals are initialized, and on which no constructor has run.
+    pub fn new(program: &'p Program<'p>, limits: Limits) -> Result<Self, Stop> {
+        let mut machine = Self {
+            program,
+            module: program.module,
+            role: program.role,
+            limits,
+            choices: RunChoices::default(),
+            memory: Memory::new(limits.memory),
+            globals: SecondaryMap::with_default(ObjectId::NONE),
+            images: Vec::new(),
+            heap_top: region::HEAP,
+            scratch: Bytes::default(),
+            registers: Vec::with_capacity(128),
+            windows: SecondaryMap::with_capacity(program.module.global_id_bound()),
+            frames: Vec::with_capacity(8),
+            args: Vec::with_capacity(16),
+            result: Cells::new(),
+            pending: None,
+            clock: 1,
+            scopes: Vec::new(),
+            context: 1,
+            tags: Vec::new(),
+            alias_records: Vec::new(),
+            pinned: Vec::new(),
+            causes: IndexSet::default(),
+            steps: 0,
+            progress: Progress::default(),
+            system: System::default(),
+            decisions: 0,
+            has_undef_constant: false,
+            has_loaded_undef: false,
+            volatile_log: Vec::new(),
+            has_volatile_block: false,
+            inspections: Vec::new(),
+            comparisons: Vec::new(),
+            discoveries: Vec::with_capacity(16),
+        };
+        machine.link()?;
+        machine.note_progress();
+        Ok(machine)
+    }
+
+    /// Starts over, as if the program had just been loaded.
+    pub fn reset(&mut self, choices: &RunChoices) -> Result<(), Stop> {
+        let needs_link = choices.weak_is_null != self.choices.weak_is_null;
+        self.choices.clone_from(choices);
+        for frame in self.frames.drain(..) {
+            if let Some(code) = frame.code {
+                self.windows[code.function].active = 0;
+            }
+        }
+        self.args.clear();
+        self.scopes.clear();
+        self.tags.clear();
+        self.alias_records.clear();
+        self.pinned.clear();
+        self.volatile_log.clear();
+        self.inspections.clear();
+        self.comparisons.clear();
+        self.discoveries.drain(..).for_each(|mark| mark.set(false));
+        self.system.reset();
+        (self.clock, self.context, self.steps, self.decisions) = (1, 1, 0, 0);
+        (self.has_loaded_undef, self.has_volatile_block) = (false, false);
+        (self.pending, self.heap_top) = (None, region::HEAP);
+        self.note_progress();
+        if needs_link {
+            return self.link();
+        }
+        self.restore_globals();
+        Ok(())
+    }
+
+    /// Runs until the driver's latest call ends, or the program calls the outside.
+    pub fn run(&mut self) -> Result<Pause, Stop> {
+        loop {
+            if let Some(pause) = self.pending.take() {
+                return Ok(pause);
+            }
+            let (code, base) = self.running();
+            let pc = self.run_specialized(code, base);
+            match code.steps[pc] {
+                Step::Call(site) => self.call_from(&code.sites[site as usize], base)?,
+                Step::Return { value, cells } => {
+                    self.result.clear();
+                    self.result.extend_from_slice(
+                        &self.registers[base + value as usize..][..cells as usize],
+                    );
+                    self.leave(Exit::Return)?;
+                }
+                _ => self.run_general(code, base, code.insts[pc])?,
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn frame(&self) -> &Frame<'p> {
+        self.frames.last().expect("a call is in progress")
+    }
+
+    #[inline]
+    pub(crate) fn frame_mut(&mut self) -> &mut Frame<'p> {
+        self.frames.last_mut().expect("a call is in progress")
+    }
+
+    /// The code and register window of the top frame.
+    #[inline]
+    pub(crate) fn running(&self) -> (&'p Code, usize) {
+        let frame = self.frame();
+        (frame.code.expect("the top frame has a body"), frame.base as usize)
+    }
+
+    /// The innermost frame that has a body, with its depth.
+    pub(crate) fn innermost(&self) -> Option<(usize, &Frame<'p>)> {
+        self.frames.iter().enumerate().rfind(|(_, frame)| frame.code.is_some())
+    }
+
+    /// The instruction in progress.
+    pub fn location(&self) -> Option<Location> {
+        self.innermost()?.1.location()
+    }
+
+    pub fn result(&self) -> &[Cell] {
+        &self.result
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// `taint`, filed as arising here, from a breach of `claim` if there is one.
+    pub(crate) fn blame(&mut self, taint: Taint, claim: Option<ClaimSite>) -> Taint {
+        let number = self.causes.insert_full(Cause { at: self.location(), claim }).0 + 1;
+        taint.with_cause(if number <= Taint::MAX_CAUSE { number } else { 0 })
+    }
+
+    /// Where a poison or undef value came from, unless it is a constant or unwritten memory.
+    pub fn cause(&self, taint: Taint) -> Option<Cause> {
+        self.causes.get_index(taint.cause().checked_sub(1)?).copied()
+    }
+
+    /// Settles a question of a source that may go either way.
+    pub(crate) fn decide(&mut self, preferred: bool) -> bool {
+        self.decisions += 1;
+        preferred ^ (self.choices.flips.get(self.decisions - 1) == Some(&true))
+    }
+
+    /// How often this run of a source went one of two ways that it was free to go. The source's
+    /// behaviours on this input are those of the runs with every combination of
+    /// [`RunChoices::flips`].
+    pub fn decisions(&self) -> usize {
+        self.decisions
+    }
+
+    /// Whether an undef value may have played a part in this run.
+    pub fn has_met_undef(&self) -> bool {
+        self.has_undef_constant || self.has_loaded_undef
+    }
+
+    pub fn volatile_accesses(&self) -> &[VolatileAccess] {
+        &self.volatile_log
+    }
+
+    /// Whether a volatile `memcpy` or `memset` ran, which may be split into any volatile accesses.
+    pub fn has_volatile_block(&self) -> bool {
+        self.has_volatile_block
+    }
+
+    /// The operands of the first integer comparisons, if the program
+    /// [logs](Program::logging_comparisons) them.
+    pub fn comparisons(&self) -> &[(u64, u64)] {
+        &self.comparisons
+    }
+
+    #[inline]
+    pub(crate) fn discover(&mut self, mark: &'p Flag<bool>) {
+        if !mark.replace(true) {
+            self.discoveries.push(mark);
+        }
+    }
+
+    /// Counts this run towards [`Program::has_reached`]. Tells whether it reached anything new.
+    pub fn keep_coverage(&mut self) -> bool {
+        self.discoveries.drain(..).count() > 0
+    }
+}

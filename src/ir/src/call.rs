@@ -196,7 +196,8 @@ impl<'m> CallSite<'m> {
         of_site & sets.next().map_or(MemoryEffects::ANY, |declared| declared | self.bundle_memory())
     }
 
-    fn bundle_memory(&self) -> MemoryEffects {
+    /// What the operand bundles let the call do, whatever its callee is.
+    pub fn bundle_memory(&self) -> MemoryEffects {
         if self.intrinsic() == Some(Intrinsic::Assume) {
             return MemoryEffects::NONE;
         }

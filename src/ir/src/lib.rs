@@ -63,5 +63,5 @@ pub use op::{Access, Atomicity, BinOp, CastOp, FloatPred, IntPred, Op, Ordering,
 pub use parse::{MAX_TEXT_BYTES, Reader, is_bitcode, read};
 pub use type_facts::MAX_NESTING;
 pub use types::{AddrSpace, FloatKind, FnType, StructName, StructType, Type, TypeId};
-pub use uses::{Use, Uses};
+pub use uses::{Buckets, Use, Uses};
 pub use verify::{verify, verify_debug_info, verify_global};

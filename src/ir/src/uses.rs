@@ -47,7 +47,7 @@ fn bucket(param_count: usize, value: Value) -> Option<usize> {
 }
 
 /// Many lists in one allocation.
-pub(crate) struct Buckets<T> {
+pub struct Buckets<T> {
     /// List `n` is `items[starts[n]..starts[n + 1]]`.
     starts: Vec<u32>,
     items: Vec<T>,
@@ -55,7 +55,7 @@ pub(crate) struct Buckets<T> {
 
 impl<T: Copy> Buckets<T> {
     /// Sorts `entries` into `count` lists, keeping their order.
-    pub(crate) fn new(count: usize, entries: &[(usize, T)]) -> Self {
+    pub fn new(count: usize, entries: &[(usize, T)]) -> Self {
         let mut starts = vec![0; count + 1];
         entries.iter().for_each(|&(bucket, _)| starts[bucket] += 1);
         for bucket in 0..count {
@@ -70,7 +70,7 @@ impl<T: Copy> Buckets<T> {
     }
 
     #[inline]
-    pub(crate) fn get(&self, bucket: usize) -> &[T] {
+    pub fn get(&self, bucket: usize) -> &[T] {
         &self.items[self.starts[bucket] as usize..self.starts[bucket + 1] as usize]
     }
 }

@@ -12,7 +12,19 @@ type Runner = Box<dyn Fn(&mut Module, &mut Statistics)>;
 /// Reads the text between a pass's angle brackets. `timed` asks the pass to measure itself.
 type Builder = fn(options: &str, timed: bool) -> Result<Runner, String>;
 
-const PASSES: &[(&str, Builder)] = &[("verify", |options, _| without_options(options, |_, _| ()))];
+const PASSES: &[(&str, Builder)] =
+    &[("attributor", attributor), ("verify", |options, _| without_options(options, |_, _| ()))];
+
+fn attributor(options: &str, timed: bool) -> Result<Runner, String> {
+    let mut options =
+        options.parse::<irvet_attributor::Options>().map_err(|why| why.to_string())?;
+    options.timed = timed;
+    Ok(Box::new(move |module, statistics| {
+        let run = irvet_attributor::run(module, &options);
+        statistics.counters.extend(run.counts());
+        statistics.tables.extend(timed.then(|| run.to_string()));
+    }))
+}
 
 fn without_options(options: &str, run: fn(&mut Module, &mut Statistics)) -> Result<Runner, String> {
     if options.is_empty() { Ok(Box::new(run)) } else { Err("it takes no options".into()) }

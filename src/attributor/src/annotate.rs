@@ -1,0 +1,441 @@
+//! Turning what was deduced into attributes.
+//!
+//! Functions come first. A call then gets only what its callee does not say already.
+
+use irvet_ir::attr::{Captures, FpClasses, MemoryEffects, ModRef};
+use irvet_ir::{
+    Attr, AttrArg, AttrKind, AttrList, AttrPosition, AttrSet, AttrSetId, Context, Dialect,
+    GlobalId, InstId, Module, Type,
+};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::deduce::{
+    Alignment, Dereferenceable, FpClass, Initializes, Memory, NoAlias, NoFree, NoReturn, NoSync,
+    NoUndef, NoUnwind, NonConvergent, NonNull, Origins, PointerUsage, Potential, Property, Usage,
+    Values, WillReturn,
+};
+use crate::program::{FuncId, Function, Place, Position, Site, is_copied};
+use crate::solver::Solver;
+use crate::{Feature, Options, Statistics, implies};
+
+/// New lists of attributes, for functions and for calls.
+#[derive(Default)]
+pub(crate) struct Annotations {
+    functions: FxHashMap<GlobalId, AttrList>,
+    calls: Vec<(GlobalId, InstId, AttrList)>,
+}
+
+impl Annotations {
+    pub(crate) fn apply(self, module: &mut Module) {
+        for (function, attrs) in self.functions {
+            module.function_mut(function).attrs = attrs;
+        }
+        for (function, inst, attrs) in self.calls {
+            module.body_mut(function)[inst].op.call_mut().expect("a call was annotated").attrs =
+                attrs;
+        }
+    }
+}
+
+/// What an attribute may describe.
+#[derive(Clone, Copy)]
+enum Subject {
+    Function(FuncId),
+    Call(Site),
+    Value(Position),
+}
+
+/// A place for attributes, with those that it is to get.
+struct Target<'p> {
+    subject: Subject,
+    call: Option<InstId>,
+    position: AttrPosition,
+    /// One bit for each [`Feature`] that applies.
+    features: u32,
+    /// What stands there already, and on the callee.
+    stated: [&'p AttrSet; 2],
+    added: SmallVec<[Attr; 4]>,
+}
+
+const fn bits(features: &[Feature]) -> u32 {
+    match features {
+        [] => 0,
+        [first, rest @ ..] => 1 << *first as u32 | bits(rest),
+    }
+}
+
+const ON_CALLS: u32 = {
+    use Feature::*;
+    bits(&[NoUnwind, NoSync, NoFree, WillReturn, NoReturn, Memory])
+};
+const ON_FUNCTIONS: u32 = ON_CALLS | bits(&[Feature::NoRecurse, Feature::MustProgress]);
+const ON_POINTERS: u32 = {
+    use Feature::*;
+    bits(&[NonNull, NoAlias, Align, Dereferenceable, DereferenceableOrNull])
+};
+const ON_USES: u32 = {
+    use Feature::*;
+    bits(&[Captures, ReadNone, ReadOnly, WriteOnly, NoFree])
+};
+
+struct Annotator<'a, 'p> {
+    solver: &'a mut Solver<'p>,
+    options: &'a Options,
+    statistics: &'a mut Statistics,
+    annotations: Annotations,
+    targets: Vec<Target<'p>>,
+    /// Interning a set is slow, and most edits repeat.
+    merged: FxHashMap<(AttrSetId, SmallVec<[Attr; 4]>), AttrSetId>,
+}
+
+pub(crate) fn plan(
+    solver: &mut Solver,
+    options: &Options,
+    statistics: &mut Statistics,
+) -> Annotations {
+    let program = solver.program;
+    let functions = program.bottom_up.iter().map(|&id| &program[id]);
+    let functions: Vec<_> =
+        functions.filter(|f| f.is_annotatable && solver.is_called(f.id)).collect();
+    let (annotations, targets, merged) = Default::default();
+    let mut annotator = Annotator { solver, options, statistics, annotations, targets, merged };
+    functions
+        .iter()
+        .filter(|function| function.is_exact)
+        .for_each(|function| annotator.interface(function));
+    functions.iter().for_each(|function| annotator.calls(function));
+    annotator.annotations
+}
+
+impl<'p> Annotator<'_, 'p> {
+    fn cx(&self) -> &'p Context {
+        &self.solver.program.module.cx
+    }
+
+    fn add_target(
+        &mut self,
+        subject: Subject,
+        call: Option<InstId>,
+        position: AttrPosition,
+        lists: [Option<&AttrList>; 2],
+        mut features: u32,
+    ) {
+        let (program, cx) = (self.solver.program, self.cx());
+        let stated = lists.map(|list| &cx[list.map(|list| list.get(position)).unwrap_or_default()]);
+        if let Subject::Value(value) = subject {
+            let ty = program.type_of(value);
+            features &= match &cx[ty] {
+                Type::Ptr(_)
+                    if stated.iter().any(|set| is_copied(set) || set.has(AttrKind::ByRef)) =>
+                {
+                    // Here `align` is part of the ABI, and at a call it is not clear which pointer is meant.
+                    if call.is_some() {
+                        0
+                    } else {
+                        !bits(&[Feature::Align, Feature::Range, Feature::NoFpClass])
+                    }
+                }
+                Type::Ptr(_) => !bits(&[Feature::Range, Feature::NoFpClass]),
+                Type::Int(_) => bits(&[Feature::NoUndef, Feature::Returned, Feature::Range]),
+                Type::Void | Type::Token | Type::Metadata | Type::Label => 0,
+                _ if cx[cx.scalar_type(ty)].is_float() => {
+                    bits(&[Feature::NoUndef, Feature::Returned, Feature::NoFpClass])
+                }
+                _ => bits(&[Feature::NoUndef, Feature::Returned]),
+            };
+            if stated.iter().any(|set| set.has(AttrKind::NoUndef)) {
+                features &= !bits(&[Feature::NoUndef]);
+            }
+        }
+        if features != 0 {
+            self.targets.push(Target {
+                subject,
+                call,
+                position,
+                features,
+                stated,
+                added: SmallVec::new(),
+            });
+        }
+    }
+
+    /// The features for any value in `function`. To the memory sanitizer, `noundef` is ABI.
+    fn value_features(function: &Function) -> u32 {
+        let noundef = if function.attrs.has(AttrKind::SanitizeMemory) {
+            0
+        } else {
+            bits(&[Feature::NoUndef])
+        };
+        noundef | ON_POINTERS | bits(&[Feature::Range, Feature::NoFpClass])
+    }
+
+    fn interface(&mut self, function: &'p Function<'p>) {
+        let (lists, on_values) =
+            ([Some(&function.definition.attrs), None], Self::value_features(function));
+        self.add_target(
+            Subject::Function(function.id),
+            None,
+            AttrPosition::Function,
+            lists,
+            ON_FUNCTIONS,
+        );
+        self.add_target(
+            Subject::Value(function.returned()),
+            None,
+            AttrPosition::Return,
+            lists,
+            on_values,
+        );
+        for (param, position) in function.params() {
+            let features = on_values | ON_USES | bits(&[Feature::Returned, Feature::Initializes]);
+            self.add_target(Subject::Value(position), None, param.into(), lists, features);
+        }
+        self.find_claims();
+        let mut attrs = function.definition.attrs.clone();
+        for target in std::mem::take(&mut self.targets) {
+            self.merge(&mut attrs, target);
+        }
+        let feature = Feature::NonConvergent;
+        if function.attrs.has(AttrKind::Convergent)
+            && self.options.allows(feature)
+            && self.statistics.time_feature(feature, || is_non_convergent(self.solver, function))
+        {
+            attrs.remove(self.cx(), AttrPosition::Function, AttrKind::Convergent);
+            self.statistics.add(feature, 1);
+        }
+        if attrs != function.definition.attrs {
+            self.annotations.functions.insert(function.flow.function, attrs);
+        }
+    }
+
+    fn calls(&mut self, function: &'p Function<'p>) {
+        let (program, on_values) = (self.solver.program, Self::value_features(function));
+        let interfaces = std::mem::take(&mut self.annotations.functions);
+        for site in function.calls.iter().map(|&call| function.site(call)) {
+            let call = program.call(site);
+            if call.intrinsic().is_some() || call.is_inline_asm() || !self.solver.is_live(site) {
+                continue;
+            }
+            let of_callee = call
+                .target
+                .map(|(global, callee)| interfaces.get(&global).unwrap_or(&callee.attrs));
+            let (lists, at) = ([Some(&call.call.attrs), of_callee], Some(site.inst));
+            let is_resolved = call.target.is_none()
+                && self.solver.callees(site, call).iter().all(|to| to.global.is_some());
+            if is_resolved {
+                self.add_target(Subject::Call(site), at, AttrPosition::Function, lists, ON_CALLS);
+            }
+            self.add_target(
+                Subject::Value(program.result(site)),
+                at,
+                AttrPosition::Return,
+                lists,
+                on_values,
+            );
+            for (index, _) in
+                (0..).zip(call.inst.args()).filter(|(_, argument)| argument.as_const().is_none())
+            {
+                let features = on_values | if is_resolved { ON_USES } else { 0 };
+                self.add_target(
+                    Subject::Value(program.argument(site, index)),
+                    at,
+                    AttrPosition::Param(index),
+                    lists,
+                    features,
+                );
+            }
+        }
+        self.annotations.functions = interfaces;
+        self.find_claims();
+        let mut targets = std::mem::take(&mut self.targets);
+        let mut changed = targets.drain(..).filter(|target| !target.added.is_empty()).peekable();
+        while let Some(inst) = changed.peek().and_then(|target| target.call) {
+            let mut attrs = program.call(function.site(inst)).call.attrs.clone();
+            while let Some(target) = changed.next_if(|target| target.call == Some(inst)) {
+                self.merge(&mut attrs, target);
+            }
+            self.annotations.calls.push((function.flow.function, inst, attrs));
+        }
+        drop(changed);
+        self.targets = targets;
+    }
+
+    fn find_claims(&mut self) {
+        let wanted = self.targets.iter().fold(0, |all, target| all | target.features);
+        let deductions = Feature::ALL.iter().copied().take_while(|feature| !feature.is_rewrite());
+        for feature in deductions
+            .filter(|&feature| wanted & bits(&[feature]) != 0 && self.options.allows(feature))
+        {
+            let count = self.statistics.time_feature(feature, || {
+                let mut count = 0;
+                for target in
+                    self.targets.iter_mut().filter(|target| target.features & bits(&[feature]) != 0)
+                {
+                    if let Some(attr) = claim(self.solver, feature, target.subject)
+                        && !target.stated.iter().any(|stated| implies(stated, &attr, true))
+                    {
+                        target.added.push(attr);
+                        count += 1;
+                    }
+                }
+                count
+            });
+            self.statistics.add(feature, count);
+        }
+    }
+
+    fn merge(&mut self, attrs: &mut AttrList, target: Target) {
+        if target.added.is_empty() {
+            return;
+        }
+        let cx = self.cx();
+        let set = self.merged.entry((attrs.get(target.position), target.added)).or_insert_with_key(|(old, added)| {
+            let is_replaced = |old: &Attr| {
+                added.iter().any(|new| match (new.kind, old.kind) {
+                    (AttrKind::ReadNone, AttrKind::ReadOnly | AttrKind::WriteOnly) => true,
+                    (AttrKind::Dereferenceable, AttrKind::DereferenceableOrNull) => {
+                        matches!((&new.arg, &old.arg), (AttrArg::Int(new), AttrArg::Int(old)) if new >= old)
+                    }
+                    _ => false,
+                })
+            };
+            cx.attr_set(cx[*old].iter().filter(|old| !is_replaced(old)).chain(added).cloned())
+        });
+        attrs.set(target.position, *set);
+    }
+}
+
+/// A function that names a convergence token must stay `convergent`, even if that code is dead.
+fn is_non_convergent(solver: &mut Solver, function: &Function) -> bool {
+    let body = function.flow.body;
+    body.insts().all(|(_, inst)| inst.ty != irvet_ir::TypeId::TOKEN)
+        && solver.get::<NonConvergent>(function.id)
+}
+
+fn holds<P: Property>(solver: &mut Solver, subject: Subject) -> Option<Attr> {
+    let holds = match subject {
+        Subject::Function(function) => solver.get::<P>(function),
+        Subject::Call(site) => solver.call_has::<P>(site),
+        Subject::Value(_) => false,
+    };
+    P::ATTRIBUTE.filter(|_| holds).map(Attr::from)
+}
+
+/// The attribute that `feature` can prove of `subject`.
+fn claim(solver: &mut Solver, feature: Feature, subject: Subject) -> Option<Attr> {
+    match (feature, subject) {
+        (_, Subject::Value(position)) => value_claim(solver, feature, position),
+        (Feature::NoUnwind, _) => holds::<NoUnwind>(solver, subject),
+        (Feature::NoSync, _) => holds::<NoSync>(solver, subject),
+        (Feature::NoFree, _) => holds::<NoFree>(solver, subject),
+        (Feature::WillReturn, _) => holds::<WillReturn>(solver, subject),
+        (Feature::NoReturn, _) => holds::<NoReturn>(solver, subject),
+        (Feature::MustProgress, _) => {
+            holds::<WillReturn>(solver, subject).map(|_| AttrKind::MustProgress.into())
+        }
+        (Feature::NoRecurse, Subject::Function(function)) => {
+            (!solver.recursion.may_recurse(function)).then(|| AttrKind::NoRecurse.into())
+        }
+        (Feature::Memory, Subject::Function(function)) => {
+            Some(Attr::memory(solver.get::<Memory>(function)))
+        }
+        (Feature::Memory, Subject::Call(site)) => {
+            let effects = solver.call_memory(site);
+            let is_writable =
+                |(_, set): (_, AttrSetId)| solver.program.module.cx[set].has(AttrKind::Writable);
+            (effects != MemoryEffects::ANY
+                && !solver.program.call(site).call.attrs.iter().any(is_writable))
+            .then(|| Attr::memory(effects))
+        }
+        _ => None,
+    }
+}
+
+fn usage(solver: &mut Solver, position: Position) -> Usage {
+    match solver.program.place(position) {
+        Place::Operand { site, operand, .. } => solver.argument_usage(site, operand - 1),
+        _ => solver.get::<PointerUsage>(position),
+    }
+}
+
+fn value_claim(solver: &mut Solver, feature: Feature, position: Position) -> Option<Attr> {
+    let program = solver.program;
+    let flag = |kind: AttrKind, holds: bool| holds.then(|| kind.into());
+    let mut access = |kind| flag(kind, usage(solver, position).access == ModRef::allowed_by(kind));
+    match feature {
+        Feature::ReadNone => access(AttrKind::ReadNone),
+        Feature::ReadOnly => access(AttrKind::ReadOnly),
+        Feature::WriteOnly => access(AttrKind::WriteOnly),
+        Feature::NoFree => flag(AttrKind::NoFree, !usage(solver, position).may_free),
+        Feature::Captures => {
+            let Captures { other, ret } = usage(solver, position).captures;
+            let captures = Captures { other, ret: ret | other };
+            (captures == Captures::NONE || program.module.dialect >= Dialect::LLVM_21)
+                .then(|| Attr::captures(captures))
+        }
+        Feature::NonNull => flag(AttrKind::NonNull, solver.get::<NonNull>(position)),
+        Feature::NoUndef => flag(AttrKind::NoUndef, solver.get::<NoUndef>(position)),
+        Feature::NoAlias => flag(AttrKind::NoAlias, solver.get::<NoAlias>(position)),
+        Feature::Align => Some(Attr::align(solver.get::<Alignment>(position))),
+        Feature::Dereferenceable | Feature::DereferenceableOrNull => {
+            let bytes = solver.get::<Dereferenceable>(position);
+            if !(1..u32::MAX).contains(&bytes.unless_null) || !solver.get::<NoUndef>(position) {
+                return None;
+            }
+            let surely = match solver.get::<NonNull>(position) {
+                true => bytes.unless_null,
+                false if program.null_is_valid(position) && !is_passed(solver, position) => {
+                    bytes.surely
+                }
+                false => 0,
+            };
+            match feature {
+                Feature::Dereferenceable => Some(Attr::dereferenceable(surely.into())),
+                _ => (bytes.unless_null > surely).then(|| {
+                    Attr::new(
+                        AttrKind::DereferenceableOrNull,
+                        AttrArg::Int(bytes.unless_null.into()),
+                    )
+                }),
+            }
+        }
+        Feature::Range => {
+            let Potential::Ints(set) = solver.get::<Values>(position).each_use() else {
+                return None;
+            };
+            Some(Attr::new(AttrKind::Range, AttrArg::Range(set.range().to_attr()?.into())))
+        }
+        Feature::NoFpClass => Some(Attr::new(
+            AttrKind::NoFpClass,
+            AttrArg::FpClasses(FpClasses::ALL - solver.get::<FpClass>(position)),
+        )),
+        Feature::Initializes => {
+            let ranges: Box<[_]> = solver.get::<Initializes>(position).ranges().collect();
+            let is_stated = program.attr_sets(position).any(|set| set.has(AttrKind::Initializes));
+            (!is_stated).then(|| Attr::new(AttrKind::Initializes, AttrArg::ByteRanges(ranges)))
+        }
+        Feature::Returned => {
+            let Place::Param(function, param) = program.place(position) else { return None };
+            let function = &program[function];
+            let is_free = program.type_of(function.returned()) == program.type_of(position)
+                && function
+                    .params()
+                    .all(|(other, _)| !function.param_attrs(other).has(AttrKind::Returned))
+                && !function.param_attrs(param).has(AttrKind::SRet);
+            flag(
+                AttrKind::Returned,
+                is_free
+                    && solver.get::<Origins>(function.returned()).same_param(program)
+                        == Some(param),
+            )
+        }
+        _ => None,
+    }
+}
+
+/// On a call, `dereferenceable` may imply `nonnull` for the function on the other side.
+fn is_passed(solver: &Solver, position: Position) -> bool {
+    matches!(solver.program.place(position), Place::Operand { .. } | Place::Inst(_))
+        && solver.program.type_of(position) == irvet_ir::TypeId::PTR
+}

@@ -1,0 +1,305 @@
+//! Liveness of functions, blocks and edges, known undefined behaviour, and `noreturn`.
+//!
+//! A block's state is how far into it control may get, and by which edges it may leave. The best
+//! state is "never entered". Control stops before an instruction that is undefined for every value
+//! that its operands may have, and after a call that never returns. A block is live relative to
+//! its function's entry; whether the function is called at all is [`Uncalled`].
+//!
+//! This is sound by induction on a run: its first step outside the live code would start from a
+//! live instruction, with operands among their potential values, which the update allows for.
+
+use bstr::ByteSlice;
+use irvet_ir::{AttrKind, AttrPosition, BinOp, BlockId, CallSite, InstId, Intrinsic, Op, Value};
+
+use super::calls::Callee;
+use super::{NoUnwind, Potential, Property, Values};
+use crate::program::{BlockKey, FuncId, Function, Position, Site};
+use crate::solver::{Deduction, Lattice, Solver};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Reach {
+    pub(crate) is_entered: bool,
+    /// How many of the block's instructions may run.
+    pub(crate) executed: u32,
+    pub(crate) exits: Exits,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Exits {
+    /// The first places are filled first.
+    Only([Option<BlockId>; 3]),
+    All,
+}
+
+impl Exits {
+    const NONE: Self = Self::Only([None; 3]);
+
+    pub(crate) fn contains(self, block: BlockId) -> bool {
+        match self {
+            Self::Only(blocks) => blocks.contains(&Some(block)),
+            Self::All => true,
+        }
+    }
+
+    fn with(self, block: BlockId) -> Self {
+        let Self::Only(mut blocks) = self else { return self };
+        match blocks.iter_mut().find(|place| place.is_none_or(|own| own == block)) {
+            Some(place) => *place = Some(block),
+            None => return Self::All,
+        }
+        Self::Only(blocks)
+    }
+}
+
+impl Lattice for Reach {
+    fn best() -> Self {
+        Self { is_entered: false, executed: 0, exits: Exits::NONE }
+    }
+
+    fn join(self, old: Self) -> Self {
+        let exits = match self.exits {
+            Exits::Only(blocks) => blocks.into_iter().flatten().fold(old.exits, Exits::with),
+            Exits::All => Exits::All,
+        };
+        Self {
+            is_entered: self.is_entered | old.is_entered,
+            executed: self.executed.max(old.executed),
+            exits,
+        }
+    }
+
+    fn is_worst(&self) -> bool {
+        self.exits == Exits::All
+    }
+}
+
+pub(crate) struct BlockReach;
+
+impl Deduction for BlockReach {
+    type Key = BlockKey;
+    type State = Reach;
+
+    fn update(solver: &mut Solver, key: BlockKey, old: Reach) -> Reach {
+        let (function, block) = solver.program.block(key);
+        let flow = &function.flow;
+        let is_entered = old.is_entered
+            || block == flow.body.entry()
+            || flow
+                .cfg
+                .predecessors(block)
+                .iter()
+                .any(|&from| solver.is_edge_live(function, from, block));
+        if !is_entered {
+            return old;
+        }
+        // States only get worse, so what control has passed before, it passes again.
+        let insts = flow.body[block].insts();
+        let mut reach =
+            Reach { is_entered, executed: old.executed.saturating_sub(1), exits: Exits::NONE };
+        for &id in &insts[reach.executed as usize..] {
+            let site = function.site(id);
+            if is_undefined(solver, function, id) {
+                return reach;
+            }
+            reach.executed += 1;
+            if matches!(flow.body[id].op, Op::Call(_)) && solver.call_has::<NoReturn>(site) {
+                return reach;
+            }
+        }
+        reach.exits = exits(solver, function, insts[insts.len() - 1]);
+        reach
+    }
+}
+
+fn is_undefined(solver: &mut Solver, function: &Function, id: InstId) -> bool {
+    let (program, inst) = (solver.program, &function.flow.body[id]);
+    // Whether the operand can only be poison, `undef` or, if that is forbidden, zero.
+    let mut is_bad = |position: Position, forbids_zero: bool| {
+        let values = solver.get::<Values>(position).defined();
+        values == Potential::Nothing || forbids_zero && values.is_zero(&program.module.cx)
+    };
+    let forbids_null = |position| !function.flow.null_is_valid(program.type_of(position));
+    match &inst.op {
+        Op::Load(_) | Op::Store(_) | Op::CmpXchg { .. } | Op::AtomicRmw(..) => {
+            let address = function.address(id);
+            !inst.is_volatile()
+                && is_bad(address, forbids_null(address))
+                && function
+                    .flow
+                    .body
+                    .accessed_type(&program.module.cx, inst)
+                    .is_some_and(|ty| program.module.layout.store_size(ty) > 0)
+        }
+        Op::Binary(BinOp::UDiv | BinOp::SDiv | BinOp::URem | BinOp::SRem) => {
+            is_bad(function.operand(id, 1), true)
+        }
+        Op::Br if inst.operands.len() == 1 => false,
+        Op::Br | Op::Switch => is_bad(function.operand(id, 0), false),
+        Op::Ret if !inst.operands.is_empty() => {
+            let attrs = &program.module.cx[function.definition.attrs.get(AttrPosition::Return)];
+            attrs.has(AttrKind::NoUndef)
+                && is_bad(function.operand(id, 0), attrs.has(AttrKind::NonNull))
+        }
+        Op::Call(_) | Op::Invoke(_) => {
+            let call = program.call(function.site(id));
+            let callee = function.operand(id, 0);
+            if call.intrinsic() == Some(Intrinsic::Assume) {
+                return is_bad(function.operand(id, 1), true);
+            }
+            call.target.is_none() && is_bad(callee, forbids_null(callee))
+                || (0..call.call.arg_count).any(|index| {
+                    let has = |kind| call.has_attr(AttrPosition::Param(index), kind);
+                    has(AttrKind::NoUndef)
+                        && is_bad(function.operand(id, index as usize + 1), has(AttrKind::NonNull))
+                })
+        }
+        _ => false,
+    }
+}
+
+fn exits(solver: &mut Solver, function: &Function, terminator: InstId) -> Exits {
+    let (cx, inst) = (&solver.program.module.cx, &function.flow.body[terminator]);
+    match (&inst.op, &inst.operands[..]) {
+        (Op::Br, &[_, Value::Block(then), Value::Block(otherwise)]) => {
+            match solver.get::<Values>(function.operand(terminator, 0)).defined() {
+                Potential::Ints(set) => {
+                    Exits::NONE.with(if set.contains(1) { then } else { otherwise })
+                }
+                _ => Exits::All,
+            }
+        }
+        (Op::Switch, &[_, Value::Block(default), ..]) => {
+            let Potential::Ints(set) =
+                solver.get::<Values>(function.operand(terminator, 0)).defined()
+            else {
+                return Exits::All;
+            };
+            let number = |case: Value| cx[case.as_const()?].as_int()?.to_u64();
+            let cases = inst
+                .cases()
+                .filter(|&(case, _)| number(case).is_none_or(|case| set.contains(case)));
+            let is_covered = set.count() == cases.clone().count() as u128;
+            cases
+                .map(|(_, to)| to)
+                .chain((!is_covered).then_some(default))
+                .fold(Exits::NONE, Exits::with)
+        }
+        (Op::Invoke(_), &[.., Value::Block(normal), Value::Block(handler)]) => {
+            let site = function.site(terminator);
+            let returns = !solver.call_has::<NoReturn>(site);
+            match (returns, catches_faults(function) || !solver.call_has::<NoUnwind>(site)) {
+                (true, true) => Exits::All,
+                (true, false) => Exits::NONE.with(normal),
+                (false, true) => Exits::NONE.with(handler),
+                (false, false) => Exits::NONE,
+            }
+        }
+        _ => Exits::All,
+    }
+}
+
+/// Structured exception handling catches hardware faults, which `nounwind` does not rule out.
+fn catches_faults(function: &Function) -> bool {
+    let module = function.flow.module;
+    let personality = function.definition.personality.and_then(|id| module.cx[id].as_global());
+    personality.is_some_and(|global| {
+        matches!(
+            module.name(global).as_bytes(),
+            b"__C_specific_handler" | b"_except_handler3" | b"_except_handler4"
+        )
+    })
+}
+
+/// No `ret` of the function is live.
+pub(crate) struct NoReturn;
+
+impl Deduction for NoReturn {
+    type Key = FuncId;
+    type State = bool;
+
+    fn update(solver: &mut Solver, function: FuncId, _: bool) -> bool {
+        let function = &solver.program[function];
+        function.rets.iter().all(|&ret| !solver.is_live(function.site(ret)))
+    }
+}
+
+impl Property for NoReturn {
+    const ATTRIBUTE: Option<AttrKind> = Some(AttrKind::NoReturn);
+
+    fn is_broken_by(inst: &irvet_ir::Inst) -> bool {
+        inst.op == Op::Ret
+    }
+
+    fn is_implied(_: &mut Solver, _: Site, _: CallSite, _: Callee) -> bool {
+        false
+    }
+
+    /// A second return comes by `longjmp`, and not through a `ret`.
+    fn decided_by_call(solver: &mut Solver, site: Site, call: CallSite) -> Option<bool> {
+        (solver.program[site.function].traits.calls_returns_twice
+            && call.has_attr(AttrPosition::Function, AttrKind::ReturnsTwice))
+        .then_some(false)
+    }
+}
+
+/// No live code calls the function.
+pub(crate) struct Uncalled;
+
+impl Deduction for Uncalled {
+    type Key = FuncId;
+    type State = bool;
+
+    fn update(solver: &mut Solver, function: FuncId, _: bool) -> bool {
+        let function = &solver.program[function];
+        !function.is_open && !function.callers.iter().any(|&call| solver.may_run(call))
+    }
+}
+
+/// Settles the liveness of everything, callers first.
+pub(crate) fn find_live_code(solver: &mut Solver) {
+    let program = solver.program;
+    for function in program.bottom_up.iter().rev().map(|&id| &program[id]) {
+        if solver.is_called(function.id) {
+            for &block in function.flow.cfg.reverse_postorder() {
+                solver.reach(function, block);
+            }
+        }
+    }
+}
+
+impl Solver<'_> {
+    #[inline]
+    pub(crate) fn reach(&mut self, function: &Function, block: BlockId) -> Reach {
+        if !function.flow.cfg.is_reachable(block) {
+            Reach::best()
+        } else if self.context.is_none() {
+            Reach { is_entered: true, executed: u32::MAX, exits: Exits::All }
+        } else {
+            self.get::<BlockReach>(function.block_key(block))
+        }
+    }
+
+    /// Whether `site` may run, once its function has been entered.
+    #[inline]
+    pub(crate) fn is_live(&mut self, site: Site) -> bool {
+        let function = &self.program[site.function];
+        function.flow.index(site.inst)
+            < self.reach(function, function.flow.block(site.inst)).executed
+    }
+
+    #[inline]
+    pub(crate) fn is_edge_live(&mut self, function: &Function, from: BlockId, to: BlockId) -> bool {
+        self.reach(function, from).exits.contains(to)
+    }
+
+    #[inline]
+    pub(crate) fn is_called(&mut self, function: FuncId) -> bool {
+        self.context.is_none() || !self.get::<Uncalled>(function)
+    }
+
+    /// Whether `site` may run at all.
+    #[inline]
+    pub(crate) fn may_run(&mut self, site: Site) -> bool {
+        self.is_called(site.function) && self.is_live(site)
+    }
+}

@@ -1,0 +1,99 @@
+//! The abstract attributes, one in each file. `property` and `value_fact` hold the patterns that
+//! several share, and `calls` says what a call may reach.
+
+mod align;
+mod calls;
+mod dereferenceable;
+mod fp_class;
+mod initializes;
+mod liveness;
+mod memory;
+mod noalias;
+mod nofree;
+mod nonnull;
+mod norecurse;
+mod nosync;
+mod noundef;
+mod nounwind;
+mod origins;
+mod potential;
+mod property;
+mod usage;
+mod value_fact;
+mod values;
+mod willreturn;
+
+pub(crate) use self::align::Alignment;
+pub(crate) use self::dereferenceable::Dereferenceable;
+pub(crate) use self::fp_class::FpClass;
+pub(crate) use self::initializes::Initializes;
+pub(crate) use self::liveness::{BlockReach, NoReturn, Uncalled, find_live_code};
+pub(crate) use self::memory::{Memory, may_write};
+pub(crate) use self::noalias::NoAlias;
+pub(crate) use self::nofree::NoFree;
+pub(crate) use self::nonnull::NonNull;
+pub(crate) use self::norecurse::Recursion;
+pub(crate) use self::nosync::{NoSync, NonConvergent};
+pub(crate) use self::noundef::NoUndef;
+pub(crate) use self::nounwind::NoUnwind;
+pub(crate) use self::origins::Origins;
+pub(crate) use self::potential::Potential;
+pub(crate) use self::property::Property;
+pub(crate) use self::usage::{PointerUsage, Usage};
+pub(crate) use self::values::Values;
+pub(crate) use self::willreturn::{Silent, WillReturn, finite_loops};
+use crate::solver::{Deduction, Solver, Table, Tabled};
+
+macro_rules! deductions {
+    ($($field:ident: $name:ident,)*) => {
+        #[derive(Clone, Copy)]
+        pub(crate) enum Kind {
+            $($name,)*
+        }
+
+        impl Kind {
+            pub(crate) fn update(self, solver: &mut Solver, node: u32) {
+                match self {
+                    $(Self::$name => solver.update::<$name>(node),)*
+                }
+            }
+        }
+
+        #[derive(Default)]
+        pub(crate) struct Tables {
+            $($field: Table<<$name as Deduction>::State>,)*
+        }
+
+        $(impl Tabled for $name {
+            const KIND: Kind = Kind::$name;
+
+            #[inline]
+            fn table(tables: &mut Tables) -> &mut Table<Self::State> {
+                &mut tables.$field
+            }
+        })*
+    };
+}
+
+deductions! {
+    alignment: Alignment,
+    block_reach: BlockReach,
+    dereferenceable: Dereferenceable,
+    fp_class: FpClass,
+    initializes: Initializes,
+    memory: Memory,
+    no_alias: NoAlias,
+    no_free: NoFree,
+    no_return: NoReturn,
+    no_sync: NoSync,
+    no_undef: NoUndef,
+    no_unwind: NoUnwind,
+    non_convergent: NonConvergent,
+    non_null: NonNull,
+    origins: Origins,
+    pointer_usage: PointerUsage,
+    silent: Silent,
+    uncalled: Uncalled,
+    values: Values,
+    will_return: WillReturn,
+}

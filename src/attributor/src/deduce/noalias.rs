@@ -1,0 +1,117 @@
+//! `noalias`, which holds or may not.
+//!
+//! A *result* is `noalias` if it comes only from null and from fresh allocations of which no other
+//! copy is kept.
+//!
+//! A *parameter* is `noalias` if its argument is at every call site. That holds if the callee does
+//! not use the memory at all. Otherwise the argument must point into objects that only the caller
+//! knows, the caller must have made no copy that can reach the call, and any other operand that
+//! points into one of them must not take part in a write.
+
+use irvet_ir::attr::ModRef;
+use irvet_ir::{AttrKind, AttrPosition, ConstKind, Op};
+
+use super::origins::{Origin, OriginSet};
+use super::{Origins, PointerUsage, Usage};
+use crate::program::{Place, Position, Site, is_copied};
+use crate::solver::{Deduction, Solver};
+
+pub(crate) struct NoAlias;
+
+impl Deduction for NoAlias {
+    type Key = Position;
+    type State = bool;
+
+    fn update(solver: &mut Solver, position: Position, _: bool) -> bool {
+        let program = solver.program;
+        if program.attr_sets(position).any(|attrs| attrs.has(AttrKind::NoAlias)) {
+            return true;
+        }
+        match program.place(position) {
+            Place::Return(_) => {
+                solver.get::<Origins>(position).all(|origin| match program.place(origin.position) {
+                    Place::Inst(_) => {
+                        solver.get::<Self>(origin.position)
+                            && !solver.get::<PointerUsage>(origin.position).escapes()
+                    }
+                    _ => points_nowhere(solver, position, origin),
+                })
+            }
+            Place::Inst(site) => program.module.call_site(program.inst(site)).is_some_and(|call| {
+                solver.callees(site, call).into_iter().all(|callee| match callee.body {
+                    Some(body) => solver.get::<Self>(program[body].returned()),
+                    None => callee.attrs(program, AttrPosition::Return).has(AttrKind::NoAlias),
+                })
+            }),
+            Place::Param(function, param) => {
+                let function = &program[function];
+                is_copied(function.param_attrs(param))
+                    || !function.is_open
+                        && function.callers.iter().all(|&call| {
+                            !solver.may_run(call)
+                                || solver.get::<Self>(program.argument(call, param.as_u32()))
+                        })
+            }
+            Place::Operand { site, operand, .. } => of_argument(solver, site, operand - 1),
+            _ => false,
+        }
+    }
+}
+
+fn points_nowhere(solver: &Solver, seen_from: Position, origin: Origin) -> bool {
+    let program = solver.program;
+    let Place::Const(id) = program.place(origin.position) else { return false };
+    match program.module.cx[id].kind {
+        ConstKind::Zero => origin.is_same && !program.null_is_valid(seen_from),
+        ref kind => origin.is_same && *kind == ConstKind::Undef,
+    }
+}
+
+fn of_argument(solver: &mut Solver, site: Site, index: u32) -> bool {
+    let (program, call) = (solver.program, solver.program.call(site));
+    let (flow, argument) = (&program[site.function].flow, program.argument(site, index));
+    let own = solver.argument_usage(site, index);
+    if own.access.is_empty() && !own.escapes() {
+        return true;
+    }
+    let origins = solver.get::<Origins>(argument);
+    let callee_allows_null = call.target.is_none_or(|(_, callee)| {
+        callee.attrs.has(&program.module.cx, AttrPosition::Function, AttrKind::NullPointerIsValid)
+    });
+    let is_unshared = |origin: Origin| {
+        let is_own = match program.place(origin.position) {
+            Place::Const(_) => {
+                return !callee_allows_null && points_nowhere(solver, argument, origin);
+            }
+            Place::Inst(birth) if matches!(program.inst(birth).op, Op::Alloca { .. }) => true,
+            _ => solver.get::<NoAlias>(origin.position),
+        };
+        is_own && {
+            let (copied, now) =
+                (solver.get::<PointerUsage>(origin.position).first_copy, flow.time(site.inst));
+            copied > now || copied == now && !flow.is_on_cycle(site.inst)
+        }
+    };
+    origins.all(is_unshared)
+        && call.call.bundles.is_empty()
+        && (0..call.call.arg_count).filter(|&other| other != index).all(|other| {
+            let operand = program.argument(site, other);
+            !program.is_pointer(operand)
+                || are_disjoint(solver, origins, operand)
+                || cannot_conflict(own, solver.argument_usage(site, other))
+        })
+}
+
+fn are_disjoint(solver: &mut Solver, objects: OriginSet, pointer: Position) -> bool {
+    let program = solver.program;
+    solver.get::<Origins>(pointer).all(|other| {
+        matches!(program.place(other.position), Place::Const(_))
+            || objects.all(|own| own.position != other.position)
+    })
+}
+
+fn cannot_conflict(own: Usage, other: Usage) -> bool {
+    !other.escapes()
+        && (other.access.is_empty()
+            || !own.escapes() && !(own.access | other.access).contains(ModRef::WRITE))
+}

@@ -1,0 +1,297 @@
+//! The pattern of the facts about values: potential values, `nonnull`, `align`, `dereferenceable`,
+//! `noundef` and `nofpclass`.
+//!
+//! A position's fact is the meet of three things: what its attributes and metadata promise, what
+//! its context proves, and what can be derived. Most positions just yield one of several inputs,
+//! and derive the join over those that are live:
+//!
+//! | Position | Inputs |
+//! |---|---|
+//! | parameter | its argument at every call site, if all are known |
+//! | return value | the operand of every `ret` |
+//! | call | the return value of every callee, and the argument that the callee always returns |
+//! | `phi`, `select` | the operands that may be chosen |
+//! | load | the stores that reach it |
+//!
+//! Only for the other instructions does each fact have its own rule. Except for `noundef`, a fact
+//! says nothing of a value that is poison, just as the attribute for it leaves poison as it is.
+
+use std::ops::ControlFlow;
+
+use irvet_analysis::Demand;
+use irvet_ir::{AttrKind, AttrPosition, AttrSet, ConstId, Flags, Inst, IntPred, Intrinsic, Op};
+
+use super::{Origins, Potential, Values};
+use crate::program::{FuncId, Place, Position, Program, Reaching, Site, Source, is_copied};
+use crate::solver::{Deduction, Lattice, Solver, Tabled};
+
+/// How a value gets from an input to a position.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Passage {
+    /// Within a function, past something that may free objects.
+    PastFree,
+    ThroughMemory,
+    OutOf(FuncId),
+}
+
+pub(crate) trait ValueFact: Deduction<Key = Position> + Tabled {
+    /// Whether the fact about an argument holds of the result of a call that returns it.
+    const SURVIVES_CALLS: bool = true;
+
+    fn unknown() -> Self::State;
+
+    /// What holds if both do.
+    fn meet(a: Self::State, b: Self::State) -> Self::State;
+
+    fn of_constant(program: &Program, constant: ConstId) -> Self::State;
+
+    fn of_attrs(program: &Program, position: Position, attrs: &AttrSet) -> Self::State;
+
+    /// Asked only for an instruction that has some metadata.
+    fn of_metadata(_: &Program, _: Site, _: &Inst) -> Self::State {
+        Self::unknown()
+    }
+
+    fn of_demand(_: Demand) -> Self::State {
+        Self::unknown()
+    }
+
+    /// For an instruction that does not yield one of its inputs.
+    fn of_inst(solver: &mut Solver, site: Site, inst: &Inst) -> Self::State;
+
+    /// For a value of which `state` holds, where it stands in the relation `pred` to `other`.
+    fn of_guard(_: &mut Solver, state: Self::State, _: IntPred, _: Position) -> Self::State {
+        state
+    }
+
+    fn carried(_: &mut Solver, state: Self::State, _: Passage) -> Self::State {
+        state
+    }
+}
+
+pub(super) fn update<F: ValueFact>(solver: &mut Solver, position: Position) -> F::State {
+    let promised = promised::<F>(solver, position);
+    if promised == F::State::best() {
+        promised
+    } else {
+        F::meet(derived::<F>(solver, position), promised)
+    }
+}
+
+/// What the attributes, the metadata and the context of `position` say.
+pub(super) fn promised<F: ValueFact>(solver: &Solver, position: Position) -> F::State {
+    let program = solver.program;
+    let own = match program.place(position) {
+        Place::Const(_) | Place::Guarded { .. } | Place::Slot(_) => return F::unknown(),
+        Place::Return(_) | Place::Operand { .. } => F::unknown(),
+        Place::Param(..) => of_context::<F>(solver, position),
+        Place::Inst(site) => match program.inst(site) {
+            inst if inst.metadata.is_empty() => of_context::<F>(solver, position),
+            inst => F::meet(of_context::<F>(solver, position), F::of_metadata(program, site, inst)),
+        },
+    };
+    program
+        .attr_sets(position)
+        .fold(own, |all, attrs| F::meet(all, F::of_attrs(program, position, attrs)))
+}
+
+fn of_context<F: ValueFact>(solver: &Solver, position: Position) -> F::State {
+    solver.context.as_ref().map_or(F::unknown(), |context| F::of_demand(context.demand(position)))
+}
+
+/// What holds of the value before the attributes and metadata of `position` are applied to it.
+pub(super) fn derived<F: ValueFact>(solver: &mut Solver, position: Position) -> F::State {
+    let program = solver.program;
+    let past_free = |solver: &mut Solver, state| match &solver.context {
+        Some(context) if context.may_be_freed(position) => {
+            F::carried(solver, state, Passage::PastFree)
+        }
+        _ => state,
+    };
+    match program.place(position) {
+        Place::Const(constant) => F::of_constant(program, constant),
+        Place::Guarded { value, pred, other } => {
+            let state = solver.get::<F>(value);
+            F::of_guard(solver, state, pred, other)
+        }
+        Place::Operand { value, .. } => match of_context::<F>(solver, position) {
+            proven if proven == F::State::best() => proven,
+            proven => {
+                let state = solver.get::<F>(value);
+                F::meet(past_free(solver, state), proven)
+            }
+        },
+        Place::Param(function, param) => {
+            let function = &program[function];
+            if function.is_open || is_copied(function.param_attrs(param)) {
+                return F::unknown();
+            }
+            join::<F>(solver, |solver, input| {
+                for &call in &function.callers {
+                    if solver.may_run(call) {
+                        input(solver, program.argument(call, param.as_u32()))?;
+                    }
+                }
+                ControlFlow::Continue(())
+            })
+        }
+        Place::Return(function) => {
+            let state = join::<F>(solver, |solver, input| solver.returned_values(function, input));
+            F::carried(solver, state, Passage::OutOf(function))
+        }
+        Place::Slot(slot) => match &program.objects.slots[slot].contents {
+            Some(contents) => of_memory::<F>(solver, contents),
+            None => F::unknown(),
+        },
+        Place::Inst(site) => {
+            let inst = program.inst(site);
+            let state = match inst.op {
+                // The sign of a zero is not kept.
+                Op::Phi | Op::Select | Op::Call(_) | Op::Invoke(_)
+                    if inst.flags.contains(Flags::NSZ) =>
+                {
+                    F::unknown()
+                }
+                Op::Phi | Op::Select => {
+                    join::<F>(solver, |solver, input| solver.choices(site, input))
+                }
+                Op::Call(_) | Op::Invoke(_) => of_call::<F>(solver, site),
+                Op::Load(_) => {
+                    match (program.objects.reaching(site), program.objects.slot_of(site)) {
+                        (Some(reaching), _) => of_memory::<F>(solver, reaching),
+                        (None, Some(slot)) => solver.get::<F>(slot.position),
+                        (None, None) => F::of_inst(solver, site, inst),
+                    }
+                }
+                _ => F::of_inst(solver, site, inst),
+            };
+            past_free(solver, state)
+        }
+    }
+}
+
+/// Takes one input, and breaks if no more are needed.
+pub(super) type Input<'a, 'p> = &'a mut dyn FnMut(&mut Solver<'p>, Position) -> ControlFlow<()>;
+
+fn join<'p, F: ValueFact>(
+    solver: &mut Solver<'p>,
+    inputs: impl FnOnce(&mut Solver<'p>, Input<'_, 'p>) -> ControlFlow<()>,
+) -> F::State {
+    let mut all = F::State::best();
+    let _ = inputs(solver, &mut |solver, input| {
+        all = solver.get::<F>(input).join(all);
+        if all.is_worst() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    all
+}
+
+fn of_memory<F: ValueFact>(solver: &mut Solver, reaching: &Reaching) -> F::State {
+    let state = join::<F>(solver, |solver, input| solver.stored_values(reaching, input));
+    F::carried(solver, state, Passage::ThroughMemory)
+}
+
+fn of_call<F: ValueFact>(solver: &mut Solver, site: Site) -> F::State {
+    let (program, call) = (solver.program, solver.program.call(site));
+    match call.intrinsic() {
+        Some(Intrinsic::Expect | Intrinsic::ExpectWithProbability | Intrinsic::SsaCopy) => {
+            return solver.get::<F>(program.argument(site, 0));
+        }
+        Some(_) => return F::of_inst(solver, site, call.inst),
+        None => {}
+    }
+    let mut all = F::State::best();
+    for callee in solver.callees(site, call) {
+        all = all.join(match callee.body {
+            Some(body) => solver.get::<F>(program[body].returned()),
+            None => F::of_attrs(
+                program,
+                program.result(site),
+                callee.attrs(program, AttrPosition::Return),
+            ),
+        });
+    }
+    if all == F::State::best() || !F::SURVIVES_CALLS {
+        return all;
+    }
+    match solver.returned_argument(site) {
+        Some(argument) => F::meet(all, solver.get::<F>(argument)),
+        None => all,
+    }
+}
+
+impl<'p> Solver<'p> {
+    pub(super) fn returned_values(
+        &mut self,
+        function: FuncId,
+        input: Input<'_, 'p>,
+    ) -> ControlFlow<()> {
+        let function = &self.program[function];
+        for &ret in &function.rets {
+            if self.is_live(function.site(ret)) {
+                input(self, function.operand(ret, 0))?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// The operands that a `phi` or `select` may yield.
+    pub(super) fn choices(&mut self, site: Site, input: Input<'_, 'p>) -> ControlFlow<()> {
+        let (function, inst) = (&self.program[site.function], self.program.inst(site));
+        if inst.op == Op::Select {
+            let arms = match self.get::<Values>(function.operand(site.inst, 0)).each_use() {
+                Potential::Nothing => 0..0,
+                Potential::Ints(set) if set.contains(1) => 1..2,
+                Potential::Ints(_) => 2..3,
+                _ => 1..3,
+            };
+            return arms
+                .into_iter()
+                .try_for_each(|arm| input(self, function.operand(site.inst, arm)));
+        }
+        let block = function.flow.block(site.inst);
+        for (index, (_, from)) in inst.incoming().enumerate() {
+            if self.is_edge_live(function, from, block) {
+                input(self, function.operand(site.inst, 2 * index))?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    pub(super) fn stored_values(
+        &mut self,
+        reaching: &Reaching,
+        input: Input<'_, 'p>,
+    ) -> ControlFlow<()> {
+        for &source in &reaching.sources {
+            match source {
+                Source::Constant(constant) => input(self, constant)?,
+                Source::Store(store) if self.may_run(store) => {
+                    input(self, self.program.operand(store, 0))?
+                }
+                Source::Store(_) => {}
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// The argument that is the call's result, if an attribute says so.
+    pub(super) fn declared_returned_argument(&self, site: Site) -> Option<Position> {
+        let (program, call) = (self.program, self.program.call(site));
+        let index = (0..call.call.arg_count).find(|&index| {
+            let mut sets = call.attr_sets(AttrPosition::Param(index));
+            sets.any(|set| set.has(AttrKind::Returned))
+        })?;
+        let is_copy = call.attr_sets(AttrPosition::Param(index)).any(is_copied);
+        Some(program.argument(site, index))
+            .filter(|&argument| !is_copy && program.type_of(argument) == call.inst.ty)
+    }
+
+    /// The argument that is the call's result, unless that is poison.
+    fn returned_argument(&mut self, site: Site) -> Option<Position> {
+        self.declared_returned_argument(site).or_else(|| {
+            let callee = self.program.exact_body(self.program.call(site).target?.0)?;
+            let origins = self.get::<Origins>(self.program[callee].returned());
+            Some(self.program.argument(site, origins.same_param(self.program)?.as_u32()))
+        })
+    }
+}

@@ -1,0 +1,59 @@
+//! An interprocedural optimizer that deduces attributes and simplifies code, in the manner of
+//! LLVM's Attributor.
+//!
+//! ```
+//! let mut module = irvet_ir::read("define i8 @get(ptr %p) {\n  %v = load i8, ptr %p\n  ret i8 %v\n}")?;
+//! let statistics = irvet_attributor::run(&mut module, &"only=nonnull".parse()?);
+//! assert_eq!(statistics.count(irvet_attributor::Feature::NonNull), 1);
+//! assert!(module.to_string().contains("ptr nonnull %p"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A run has four steps:
+//!
+//! 1. `program` numbers every position of the module, and finds which stores reach which loads.
+//! 2. `context` finds what the instructions that are sure to run need of each value.
+//! 3. `solver` takes the abstract attributes of `deduce` to their fixpoint, each as it is asked for.
+//! 4. `annotate` and `rewrite` turn the answers into edits, which are applied at the end.
+//!
+//! Every fact is about the input, and holds in each of its runs that has no undefined behaviour.
+//! Step 3 is optimistic, which is sound for facts that follow from the past of a run, by induction
+//! on its length. The facts of step 2 follow from its future, and an optimistic fixpoint would let
+//! them prove themselves: "`p` is not null, so the test for null is dead, so the load of `p` is
+//! sure to run". That is why they are settled first.
+
+mod annotate;
+mod context;
+mod deduce;
+mod options;
+mod program;
+mod rewrite;
+mod solver;
+mod statistics;
+mod strength;
+
+use irvet_ir::Module;
+
+pub use options::{Feature, Options, OptionsError};
+pub use statistics::{Statistics, Work};
+pub use strength::implies;
+
+use self::program::Program;
+use self::solver::Solver;
+use self::statistics::Step;
+
+/// Optimizes `module`, which must be valid. The result depends on nothing but the arguments.
+pub fn run(module: &mut Module, options: &Options) -> Statistics {
+    let mut statistics = Statistics::new(options.timed);
+    let program = statistics.time_step(Step::Positions, || Program::new(module, options));
+    let context = statistics.time_step(Step::Context, || context::explore(&program));
+    let mut solver = statistics.time_step(Step::Liveness, || Solver::new(&program, context));
+    let annotations = annotate::plan(&mut solver, options, &mut statistics);
+    let rewrites = rewrite::plan(&mut solver, options, &mut statistics);
+    statistics.work = solver.work;
+    drop(solver);
+    drop(program);
+    statistics.time_step(Step::Edits, || annotations.apply(module));
+    rewrites.apply(module, &mut statistics);
+    statistics
+}

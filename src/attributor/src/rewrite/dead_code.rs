@@ -1,0 +1,274 @@
+//! Which instructions, stores, parameters and results are needed.
+//!
+//! Marking starts from what has an effect, and follows operands as they will be after
+//! simplification. It crosses calls: an argument is needed only if its parameter is, and the
+//! operand of a `ret` only if some caller uses the result. A store to a tracked object is needed
+//! only if something that may read it is. So a value that is only passed around in a cycle goes.
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use fixedbitset::FixedBitSet;
+use irvet_analysis::allocation::AllocatorCall;
+use irvet_analysis::pointer::constant_word;
+use irvet_ir::{Flags, InstId, Intrinsic, Op, ParamId, TailKind, TypeId, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::BodyEdits;
+use super::signatures::can_change;
+use crate::deduce::{NoUnwind, WillReturn, may_write};
+use crate::program::{FuncId, Function, Place, Position, Program, Site, SlotId};
+use crate::solver::Solver;
+use crate::{Feature, Options, Statistics};
+
+/// The positions of the needed instructions, parameters and return values.
+pub(super) struct Needed {
+    marks: FixedBitSet,
+}
+
+struct Marker<'a, 'p> {
+    solver: &'a mut Solver<'p>,
+    /// `None` for a function that stays as it is.
+    edits: SecondaryMap<FuncId, Option<&'a BodyEdits>>,
+    /// The slots whose stores are needed once the key is.
+    slots_read: FxHashMap<Site, SmallVec<[SlotId; 1]>>,
+    marked_slots: FixedBitSet,
+    marks: FixedBitSet,
+    pending: Vec<Position>,
+}
+
+impl Needed {
+    pub(super) fn find(solver: &mut Solver, options: &Options, bodies: &[BodyEdits]) -> Self {
+        let program = solver.program;
+        let mut marker = Marker {
+            solver,
+            edits: SecondaryMap::with_capacity(program.functions.len()),
+            slots_read: FxHashMap::default(),
+            marked_slots: FixedBitSet::with_capacity(program.objects.slots.len()),
+            marks: FixedBitSet::with_capacity(program.position_count()),
+            pending: Vec::new(),
+        };
+        bodies.iter().for_each(|edits| marker.edits[edits.id] = Some(edits));
+        let mut optional = FxHashSet::<Site>::default();
+        if options.allows(Feature::DeadStores) {
+            optional.extend(&program.objects.unread_writes);
+            for (id, slot) in &program.objects.slots {
+                let Some(readers) = &slot.readers else { continue };
+                optional.extend(&slot.stores);
+                readers
+                    .iter()
+                    .for_each(|&reader| marker.slots_read.entry(reader).or_default().push(id));
+            }
+        }
+        optional.extend(bodies.iter().flat_map(|edits| {
+            edits
+                .stack_blocks
+                .iter()
+                .flat_map(|block| &block.frees)
+                .map(|&free| program[edits.id].site(free))
+        }));
+        for function in program.functions.values() {
+            if marker.solver.is_called(function.id) {
+                marker.mark_roots(function, options, &optional);
+            }
+        }
+        while let Some(position) = marker.pending.pop() {
+            marker.follow(position);
+        }
+        Self { marks: marker.marks }
+    }
+
+    pub(super) fn contains(&self, position: Position) -> bool {
+        self.marks.contains(position.index())
+    }
+
+    pub(super) fn remove_the_rest(
+        &self,
+        solver: &mut Solver,
+        edits: &mut BodyEdits,
+        statistics: &mut Statistics,
+    ) {
+        let (program, function) = (solver.program, &solver.program[edits.id]);
+        let body = function.flow.body;
+        for &block in function.flow.cfg.reverse_postorder() {
+            let executed = &body[block].insts()[..solver.reach(function, block).executed as usize];
+            for &id in executed.iter().filter(|&&id| !self.contains(function.result(id))) {
+                let feature = match marked_slot(program, function.site(id)) {
+                    Some(slot) if self.contains(slot) => continue,
+                    Some(_) => Some(Feature::DeadInstructions),
+                    None if matches!(function.allocator_call(id), Some(AllocatorCall::Free(_))) => {
+                        None
+                    }
+                    None if program.objects.is_tracked_write(function.site(id), &body[id]) => {
+                        Some(Feature::DeadStores)
+                    }
+                    None => Some(Feature::DeadInstructions),
+                };
+                feature.into_iter().for_each(|feature| statistics.add(feature, 1));
+                edits.removed.push(id);
+            }
+        }
+    }
+}
+
+/// The `alloca` of a lifetime marker, which stays only as long as that does.
+fn marked_slot(program: &Program, site: Site) -> Option<Position> {
+    let call = program.module.call_site(program.inst(site))?;
+    matches!(call.intrinsic()?, Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd).then_some(())?;
+    let slot = Site { inst: call.inst.args().last()?.as_inst()?, ..site };
+    matches!(program.inst(slot).op, Op::Alloca { .. }).then(|| program.result(slot))
+}
+
+impl Marker<'_, '_> {
+    fn mark(&mut self, position: Position) {
+        if !self.marks.put(position.index()) {
+            self.pending.push(position);
+        }
+    }
+
+    fn mark_roots(&mut self, function: &Function, options: &Options, optional: &FxHashSet<Site>) {
+        let program = self.solver.program;
+        let (edits, is_fixed) = (self.edits[function.id], !can_change(program, function));
+        if is_fixed || !options.allows(Feature::DeadArguments) {
+            function.params().for_each(|(_, param)| self.mark(param));
+        }
+        if is_fixed || !options.allows(Feature::DeadResults) {
+            self.mark(function.returned());
+        }
+        for &block in function.flow.cfg.reverse_postorder() {
+            let executed = self.solver.reach(function, block).executed as usize;
+            for &id in &function.flow.body[block].insts()[..executed] {
+                let site = function.site(id);
+                let is_optional = edits.is_some_and(|edits| {
+                    matches!(program.inst(site).op, Op::Store(_) | Op::Call(_))
+                        && optional.contains(&site)
+                        || options.allows(Feature::DeadInstructions)
+                            && self.has_no_effect(function, edits, id)
+                });
+                if !is_optional {
+                    self.mark(function.result(id));
+                }
+            }
+        }
+    }
+
+    fn has_no_effect(&mut self, function: &Function, edits: &BodyEdits, id: InstId) -> bool {
+        let (program, site, inst) =
+            (self.solver.program, function.site(id), &function.flow.body[id]);
+        match &inst.op {
+            _ if inst.ty == TypeId::TOKEN
+                || inst.flags.intersects(Flags::VOLATILE | Flags::SWIFTERROR | Flags::INALLOCA) =>
+            {
+                false
+            }
+            Op::Load(access) => access.atomic.is_none(),
+            Op::Invoke(_) if !edits.control.becomes_jump(id) => false,
+            Op::Call(call) | Op::Invoke(call) => {
+                let described = program.call(site);
+                if call.tail == Some(TailKind::MustTail)
+                    || !call.bundles.is_empty()
+                    || described.is_inline_asm()
+                {
+                    return false;
+                }
+                if described.intrinsic() == Some(Intrinsic::Assume) {
+                    return constant_word(program.module, edits.resolve(inst.args()[0])) == Some(1);
+                }
+                marked_slot(program, site).is_some()
+                    || matches!(function.allocator_call(id), Some(AllocatorCall::Allocate { .. }))
+                    || self.solver.call_has::<WillReturn>(site)
+                        && self.solver.call_has::<NoUnwind>(site)
+                        && !may_write(self.solver.call_effects(site))
+            }
+            Op::Store(_) | Op::Fence(_) | Op::CmpXchg { .. } | Op::AtomicRmw(..) | Op::VaArg => {
+                false
+            }
+            op => !op.is_terminator() && !op.is_eh_pad(),
+        }
+    }
+
+    fn mark_operand(&mut self, site: Site, index: usize) {
+        let program = self.solver.program;
+        let operand = program.inst(site).operands[index];
+        let value = self.edits[site.function].map_or(operand, |edits| edits.resolve(operand));
+        let Some(position) = program[site.function].position(value) else { return };
+        self.mark(position);
+        if let Value::Inst(inst) = value
+            && let Some(callee) = named_callee(program, Site { inst, ..site })
+        {
+            self.mark(callee.returned());
+        }
+    }
+
+    fn follow(&mut self, position: Position) {
+        let program = self.solver.program;
+        match program.place(position) {
+            Place::Return(function) => {
+                for ret in program[function].rets.iter().map(|&ret| program[function].site(ret)) {
+                    if !program.inst(ret).operands.is_empty() && self.solver.is_live(ret) {
+                        self.mark_operand(ret, 0);
+                    }
+                }
+            }
+            Place::Param(function, param) => {
+                for &call in &program[function].callers {
+                    if self.marks.contains(program.result(call).index()) {
+                        self.mark_operand(call, param.index() + 1);
+                    }
+                }
+            }
+            Place::Inst(site) => self.follow_inst(site),
+            place => unreachable!("{place:?} is never marked"),
+        }
+    }
+
+    fn follow_inst(&mut self, site: Site) {
+        let (program, function) = (self.solver.program, &self.solver.program[site.function]);
+        let inst = program.inst(site);
+        match inst.op {
+            Op::Ret => {}
+            Op::Br | Op::Switch
+                if self.edits[site.function]
+                    .is_some_and(|edits| edits.control.becomes_jump(site.inst)) => {}
+            Op::Phi => {
+                for (index, (_, from)) in inst.incoming().enumerate() {
+                    if self.solver.is_edge_live(function, from, function.flow.block(site.inst)) {
+                        self.mark_operand(site, 2 * index);
+                    }
+                }
+            }
+            _ => {
+                let callee = named_callee(program, site);
+                for index in 0..inst.operands.len() {
+                    let param = callee
+                        .zip(index.checked_sub(1))
+                        .filter(|(callee, param)| *param < callee.flow.body.params().len());
+                    if param.is_none_or(|(callee, param)| {
+                        self.marks.contains(callee.param(ParamId::new(param)).index())
+                    }) {
+                        self.mark_operand(site, index);
+                    }
+                }
+            }
+        }
+        if matches!(inst.op, Op::Load(_) | Op::Call(_) | Op::Invoke(_)) {
+            for slot in self.slots_read.remove(&site).unwrap_or_default() {
+                let stores = if self.marked_slots.put(slot.index()) {
+                    &[]
+                } else {
+                    &program.objects.slots[slot].stores[..]
+                };
+                for &store in stores {
+                    if self.solver.may_run(store) {
+                        self.mark(program.result(store));
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The defined function that `site` calls by name, if its signature might change.
+fn named_callee<'p>(program: &'p Program<'p>, site: Site) -> Option<&'p Function<'p>> {
+    let (global, _) = program.module.call_site(program.inst(site))?.target?;
+    Some(&program[program.function_of(global)?]).filter(|callee| !callee.is_open)
+}

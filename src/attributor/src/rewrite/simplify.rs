@@ -1,0 +1,63 @@
+//! Value simplification. A value becomes a constant if that is its only potential value, and
+//! otherwise an earlier value if that is its only origin. Both see through calls and memory.
+
+use irvet_ir::{AttrKind, Flags, InstId, TailKind, TypeId, Value};
+use rustc_hash::FxHashMap;
+
+use crate::deduce::{Origins, Values};
+use crate::program::{Function, Place, Position};
+use crate::solver::Solver;
+
+pub(super) fn plan(solver: &mut Solver, function: &Function) -> FxHashMap<Value, Value> {
+    let flow = &function.flow;
+    let mut replacements = FxHashMap::default();
+    for (param, position) in function.params() {
+        if !flow.uses.of(param).is_empty() && !function.param_attrs(param).has(AttrKind::SwiftError)
+        {
+            replacements
+                .extend(constant(solver, position).map(|constant| (param.into(), constant)));
+        }
+    }
+    for &block in flow.cfg.reverse_postorder() {
+        let executed = solver.reach(function, block).executed as usize;
+        for &id in
+            flow.body[block].insts()[..executed].iter().filter(|&&id| is_replaceable(function, id))
+        {
+            let simpler = constant(solver, function.result(id))
+                .or_else(|| earlier_value(solver, function, id));
+            replacements.extend(simpler.map(|simpler| (id.into(), simpler)));
+        }
+    }
+    replacements
+}
+
+fn is_replaceable(function: &Function, id: InstId) -> bool {
+    let inst = &function.flow.body[id];
+    !function.flow.uses.of(id).is_empty()
+        && !inst.flags.contains(Flags::SWIFTERROR)
+        && inst
+            .op
+            .call()
+            .is_none_or(|call| call.tail != Some(TailKind::MustTail) && call.bundles.is_empty())
+}
+
+fn constant(solver: &mut Solver, position: Position) -> Option<Value> {
+    let (cx, ty) = (&solver.program.module.cx, solver.program.type_of(position));
+    let has_constants = ty != TypeId::TOKEN
+        && !matches!(cx[ty], irvet_ir::Type::X86Amx | irvet_ir::Type::Target { .. });
+    solver.get::<Values>(position).replacement(cx, ty).filter(|_| has_constants).map(Value::from)
+}
+
+fn earlier_value(solver: &mut Solver, function: &Function, id: InstId) -> Option<Value> {
+    let position = function.result(id);
+    if !Origins::looks_through(solver.program, function.site(id)) {
+        return None;
+    }
+    let origin = solver.get::<Origins>(position).same().filter(|&origin| origin != position)?;
+    let value = match solver.program.place(origin) {
+        Place::Param(_, param) => param.into(),
+        Place::Inst(site) => site.inst.into(),
+        _ => return None,
+    };
+    function.flow.is_available(value, id).then_some(value)
+}

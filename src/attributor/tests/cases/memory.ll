@@ -1,0 +1,148 @@
+; Memory effects, and what is done through a parameter.
+; options: only=memory;captures;readnone;readonly;writeonly;nofree;initializes
+
+@total = global i32 0
+@table = constant i32 7
+@saved = internal global ptr null
+
+declare void @unknown(ptr)
+declare void @free(ptr)
+declare void @fill(ptr captures(none) initializes((0, 4)))
+declare i32 @personality(...)
+
+; has: memory(none)
+define i32 @local_and_constant() {
+  %slot = alloca i32
+  %v = load i32, ptr @table
+  store i32 %v, ptr %slot
+  ret i32 %v
+}
+
+; has: (ptr nofree readonly captures(none) %from, ptr nofree writeonly captures(none) initializes((0, 4)) %to, ptr nofree readnone captures(none) %idle)
+; has: memory(argmem: readwrite)
+define void @copies(ptr %from, ptr %to, ptr %idle) {
+  %v = load i32, ptr %from
+  store i32 %v, ptr %to
+  ret void
+}
+
+; has: memory(write, argmem: none, inaccessiblemem: none
+define void @local_or_global(i1 %c) {
+  %slot = alloca i32
+  %p = select i1 %c, ptr %slot, ptr @total
+  store i32 0, ptr %p
+  ret void
+}
+
+; has: memory(write, inaccessiblemem: none
+define void @recursion_passes_global(ptr %p, i1 %c) {
+  store i32 0, ptr %p
+  br i1 %c, label %again, label %done
+again:
+  call void @recursion_passes_global(ptr @total, i1 false)
+  ret void
+done:
+  ret void
+}
+
+; has: memory(write, argmem: read, inaccessiblemem: none
+define void @nested_pointer(ptr %p) {
+  %q = load ptr, ptr %p
+  store i8 0, ptr %q
+  ret void
+}
+
+; has: captures(address_is_null) %p, ptr nofree readnone captures(address) %q)
+define i1 @compares(ptr %p, ptr %q) {
+  %moved = getelementptr i8, ptr %q, i64 1
+  %a = icmp eq ptr %p, null
+  %b = icmp eq ptr %moved, null
+  %r = and i1 %a, %b
+  ret i1 %r
+}
+
+; has: readnone captures(ret: address, provenance) %p
+define ptr @same(ptr %p) {
+  ret ptr %p
+}
+
+; has: (ptr %p)
+define void @frees_returned_copy(ptr %p) {
+  %q = call ptr @same(ptr %p)
+  call void @free(ptr %q)
+  ret void
+}
+
+; has: (ptr %p)
+define void @frees_through_memory(ptr %p) {
+  %slot = alloca ptr
+  store ptr %p, ptr %slot
+  %q = load ptr, ptr %slot
+  call void @free(ptr %q)
+  ret void
+}
+
+; has: (ptr nofree readonly captures(none) %p)
+define i8 @reads_through_memory(ptr %p) {
+  %slot = alloca ptr
+  store ptr %p, ptr %slot
+  %q = load ptr, ptr %slot
+  %v = load i8, ptr %q
+  ret i8 %v
+}
+
+; lacks: captures
+define void @saves(ptr %p) {
+  store ptr %p, ptr @saved
+  ret void
+}
+
+; has: (ptr nofree %p)
+define void @writes_through_saved_copy(ptr %p) {
+  call void @saves(ptr %p)
+  %q = load ptr, ptr @saved
+  %v = load i8, ptr %q
+  store i8 %v, ptr %q
+  ret void
+}
+
+; has: (ptr nofree readonly captures(none) %p)
+define void @passes_a_copy(ptr %p) {
+  call void @unknown(ptr byval(i32) %p)
+  ret void
+}
+
+; has: initializes((4, 8)) %p
+define void @reads_one_field_first(ptr %p) {
+  %old = load i32, ptr %p
+  %second = getelementptr i8, ptr %p, i64 4
+  store i32 %old, ptr %second
+  store i32 0, ptr %p
+  ret void
+}
+
+; lacks: initializes
+define void @writes_on_one_branch(ptr %p, i1 %c) {
+  br i1 %c, label %write, label %done
+write:
+  store i32 0, ptr %p
+  br label %done
+done:
+  ret void
+}
+
+; has: initializes((0, 4)) %p
+define void @callee_writes(ptr %p) {
+  call void @fill(ptr %p)
+  ret void
+}
+
+; lacks: initializes
+define void @callee_may_unwind(ptr %p) personality ptr @personality {
+  invoke void @fill(ptr %p) to label %done unwind label %pad
+pad:
+  %e = landingpad { ptr, i32 } catch ptr null
+  br label %done
+done:
+  ret void
+}

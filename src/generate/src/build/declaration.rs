@@ -35,6 +35,7 @@ impl Generator {
             summary,
             is_declaration: true,
             is_open: false,
+            is_reserved: false,
         })
     }
 

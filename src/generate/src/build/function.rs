@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use irvet_ir::attr::{CaptureParts, Captures, ModRef};
 use irvet_ir::{
-    BinOp, ConstKind, Function, Global, GlobalId, GlobalKind, Inst, Linkage, MdKind, Op, TypeId,
-    Value,
+    Attr, AttrArg, AttrKind, AttrPosition, BinOp, ConstKind, Function, Global, GlobalId,
+    GlobalKind, Inst, Linkage, MdKind, Op, TypeId, Value,
 };
 
 use super::{Frame, Generator};
@@ -26,6 +26,8 @@ pub(crate) enum Role {
     Helper,
     /// Made to have its address taken.
     Callback,
+    /// Wraps `malloc`.
+    Allocator,
     /// Calls its first argument with the others, and does nothing else.
     Broker,
 }
@@ -34,6 +36,7 @@ impl Generator {
     pub(crate) fn new_function(&mut self, role: Role) -> CalleeId {
         let signature = match role {
             Role::Constructor => Rc::default(),
+            Role::Allocator => unreachable!("an allocator's signature depends on its block"),
             Role::Callback => self.callback_signature(),
             Role::Entry | Role::Driver(_) => Rc::new(self.entry_signature()),
             Role::Helper => Rc::new(self.some_signature(true)),
@@ -45,7 +48,7 @@ impl Generator {
     pub(crate) fn define_function(&mut self, role: Role, signature: Rc<Signature>) -> CalleeId {
         let linkage = match role {
             Role::Entry | Role::Driver(_) => Linkage::External,
-            Role::Constructor => Linkage::Internal,
+            Role::Constructor | Role::Allocator => Linkage::Internal,
             Role::Helper | Role::Callback | Role::Broker => self.linkage(70),
         };
         let name = self.fresh_name("f");
@@ -56,6 +59,7 @@ impl Generator {
             signature: signature.clone(),
             is_declaration: false,
             is_open: true,
+            is_reserved: role == Role::Allocator,
         });
 
         let mut frame = Frame::new(Some(id), signature.clone(), self.features_for(role));
@@ -68,6 +72,14 @@ impl Generator {
         let mut function = Function::declaration(signature.fn_type(&self.cx));
         function.conv = signature.conv;
         function.attrs = self.definition_attrs(&summary);
+        if role == Role::Allocator && self.sometimes(Feature::Allocators, 80) {
+            let size = AttrArg::IntPair(signature.params.len() as u32 - 1, None);
+            function.attrs.add(
+                &self.cx,
+                AttrPosition::Function,
+                Attr::new(AttrKind::AllocSize, size),
+            );
+        }
         function.personality = self.frame.has_landing_pad.then(|| self.personality());
         function.body = Some(std::mem::replace(&mut self.frame, caller).body);
 
@@ -81,7 +93,9 @@ impl Generator {
         if !linkage.is_interposable() {
             entry.summary = summary;
         }
-        if !matches!(role, Role::Constructor | Role::Broker) && self.sometimes(Feature::Twins, 40) {
+        if !matches!(role, Role::Constructor | Role::Broker | Role::Allocator)
+            && self.sometimes(Feature::Twins, 40)
+        {
             self.add_twin(id, callee);
         }
         callee
@@ -120,6 +134,7 @@ impl Generator {
         self.receive_params();
         let count = match role {
             Role::Broker => return self.write_broker(),
+            Role::Allocator => return self.write_allocator(),
             Role::Entry | Role::Constructor => self.dice.between(2, 7),
             Role::Helper | Role::Callback => self.dice.between(0, 4),
             Role::Driver(callee) => {

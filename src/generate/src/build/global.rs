@@ -153,7 +153,7 @@ impl Generator {
     pub(crate) fn private_variable(&mut self, init: ConstId, linkage: Linkage) -> Known {
         let ty = self.cx[init].ty;
         let shape = self.shape_of(ty);
-        let align = self.shapes[shape].align;
+        let align = self.object_align(&Pointer::to(shape, self.shapes[shape].align));
         let mut global = Global::new(linkage, GlobalKind::Variable(Variable::new(ty, Some(init))));
         global.align = Some(align);
         let id = self.module.add(&self.fresh_name("g"), global);

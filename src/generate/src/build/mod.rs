@@ -10,6 +10,8 @@ mod declaration;
 mod frame;
 mod function;
 mod global;
+mod heap;
+mod metadata;
 mod object;
 mod pool;
 mod signature;

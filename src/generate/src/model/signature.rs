@@ -144,4 +144,6 @@ pub(crate) struct Callee {
     pub is_declaration: bool,
     /// Its body is still being written, so a call of it closes a cycle.
     pub is_open: bool,
+    /// Only the statement that made it knows how to use it.
+    pub is_reserved: bool,
 }

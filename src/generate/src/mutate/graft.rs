@@ -115,6 +115,7 @@ impl Generator {
             signature: Rc::new(signature),
             is_declaration: false,
             is_open: false,
+            is_reserved: false,
         }))
     }
 

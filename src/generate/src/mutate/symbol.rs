@@ -1,7 +1,8 @@
 //! Changes which functions there are, and who may see them.
 
 use irvet_ir::{
-    Body, Call, Function, Global, GlobalId, GlobalKind, Inst, Linkage, MdKind, Op, TypeId, Value,
+    Body, Call, Function, Global, GlobalId, GlobalKind, Inst, Linkage, MdKind, Op, TailKind,
+    TypeId, Value,
 };
 
 use super::instruction::is_ordinary;
@@ -40,6 +41,11 @@ impl Generator {
         if has_own_blocks || original.metadata.get(MdKind::Dbg).is_some() {
             return None;
         }
+        // What follows a `musttail` call is fixed.
+        let is_must_tail =
+            |inst: &Inst| inst.op.call().is_some_and(|call| call.tail == Some(TailKind::MustTail));
+        let may_differ =
+            may_differ && !original.body()?.insts().any(|(_, inst)| is_must_tail(inst));
         let mut twin = original.clone();
         twin.comdat = None;
         if !twin.linkage.is_local() && self.dice.chance(40) {

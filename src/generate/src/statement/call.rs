@@ -68,7 +68,7 @@ impl Generator {
             .filter(|callee| {
                 may_dispatch || !callee.summary.effects.hazards.contains(Hazards::DISPATCHES)
             })
-            .filter(|callee| accept(callee))
+            .filter(|callee| !callee.is_reserved && accept(callee))
             .collect();
         self.dice.try_pick(&fitting).map(Target::from)
     }
@@ -345,7 +345,7 @@ impl Generator {
     }
 
     /// Calls `callee` with the given arguments, and begins no block.
-    pub(super) fn plain_call(&mut self, callee: CalleeId, args: &[Known]) -> Option<Known> {
+    pub(crate) fn plain_call(&mut self, callee: CalleeId, args: &[Known]) -> Option<Known> {
         let target = Target::from(&self.callees[callee]);
         let (inst, result) = self.call_inst(&target, &target.summary, args, false);
         let value = self.emit(inst).into();

@@ -4,7 +4,9 @@
 use std::rc::Rc;
 
 use irvet_ir::attr::ModRef;
-use irvet_ir::{Access, CastOp, Dialect, Inst, Intrinsic, Linkage, MdKind, MdValue, Op, TypeId};
+use irvet_ir::{
+    Access, AddrSpace, CastOp, Dialect, Inst, Intrinsic, Linkage, MdKind, MdValue, Op, TypeId,
+};
 
 use crate::Feature;
 use crate::build::{Generator, Role};
@@ -37,6 +39,7 @@ impl Generator {
             (self.weight(Feature::Declarations, 2), Self::through_declaration),
             (self.weight(Feature::Vectors, 2), Self::through_vector),
             (self.weight(Feature::PointerCasts, 3 * is_pointer), Self::through_integer),
+            (self.weight(Feature::PointerCasts, is_pointer), Self::through_address_space),
             (self.weight(Feature::Offsets, 2 * is_pointer), Self::through_offset),
             (self.weight(Feature::Intrinsics, is_pointer), Self::through_launder),
         ]);
@@ -150,6 +153,13 @@ impl Generator {
                 facts,
             ),
         )
+    }
+
+    fn through_address_space(&mut self, original: Known) -> Option<Known> {
+        let op = Op::Cast(CastOp::AddrSpaceCast);
+        let away =
+            self.emit(Inst::new(op.clone(), self.cx.ptr_type(AddrSpace(1)), [original.value]));
+        Some(self.temporary(Inst::new(op, TypeId::PTR, [away.into()]), original.facts))
     }
 
     fn through_offset(&mut self, original: Known) -> Option<Known> {

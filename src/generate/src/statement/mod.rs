@@ -14,6 +14,7 @@ mod copy;
 mod exotic;
 mod float;
 mod loops;
+mod masked;
 mod observe;
 mod pointer;
 mod scope;
@@ -72,6 +73,7 @@ const STATEMENTS: &[Statement] = statements! {
     4 pointer_comparison [PointerComparisons] false,
     4 address_arithmetic [PointerCasts] false,
     5 bulk_access [MemoryIntrinsics] false,
+    6 masked_access [Vectors Records] false,
     4 atomic_update [Atomics] false,
     1 fence [Atomics] false,
     2 observe [] false,

@@ -29,10 +29,10 @@ pub(super) fn calls(module: &mut Module, sites: &mut Sites) {
         .collect();
     let mut inlined = Vec::new();
     for (caller, call) in chosen {
-        // An earlier step may have copied the caller, or changed either function.
+        // An earlier step may have copied the caller, cut the call off, or changed either function.
         let at = At::new(module, caller, call);
-        let callee = direct_callee(at)
-            .filter(|&callee| !inlined.contains(&caller) && is_inlinable(at, callee));
+        let is_left = !inlined.contains(&caller) && at.body.contains(call.into());
+        let callee = direct_callee(at).filter(|&callee| is_left && is_inlinable(at, callee));
         if let Some(callee) = callee {
             inline(module, caller, call, callee);
             inlined.push(callee);

@@ -1,4 +1,5 @@
-; A phi is returned after the other phis and the pad, and an `invoke` becomes a call.
+; A phi is returned after the other phis and the pad, and an `invoke` becomes a call. This pad's
+; own value is a token, which cannot be returned.
 ; passes: instructions-to-return
 ; keep: %second = phi
 ; keep: %e = landingpad
@@ -14,9 +15,9 @@ ok:
 pad:
   %first = phi i8 [ 1, %entry ]
   %second = phi i16 [ 2, %entry ]
-  %e = landingpad i32 cleanup
+  %e = landingpad token cleanup
   store i8 %first, ptr %p
-  resume i32 %e
+  unreachable
 }
 
 define void @invoked(ptr %p) personality ptr @personality {

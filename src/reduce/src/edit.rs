@@ -76,6 +76,15 @@ pub(crate) fn mentions(cx: &Context, global: &Global) -> Vec<GlobalId> {
     named
 }
 
+/// How often each global is named; those that never are have no entry.
+pub(crate) fn use_counts(module: &Module) -> FxHashMap<GlobalId, usize> {
+    let mut counts = FxHashMap::default();
+    for named in module.globals().flat_map(|(_, global)| mentions(&module.cx, global)) {
+        *counts.entry(named).or_default() += 1;
+    }
+    counts
+}
+
 /// `roots`, and the globals that they name directly or through others.
 pub(crate) fn reachable_globals(
     module: &Module,

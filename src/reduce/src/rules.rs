@@ -13,10 +13,14 @@ use crate::edit::At;
 pub(crate) const TIED: [AttrKind; 3] =
     [AttrKind::SwiftError, AttrKind::InAlloca, AttrKind::Preallocated];
 
+/// Whether `ty` has a [`stand_in`]. An ordinary function cannot take or return one that has none.
+fn has_stand_in(cx: &Context, ty: TypeId) -> bool {
+    cx[ty].is_value() && !matches!(cx[ty], Type::Token | Type::X86Amx)
+}
+
 /// The constant that stands in for a lost value: zero, or `poison` where the type may lack one.
-/// A type without either cannot be passed or returned by an ordinary function.
 pub(crate) fn stand_in(cx: &Context, ty: TypeId) -> Option<Value> {
-    if !cx[ty].is_value() || matches!(cx[ty], Type::Token | Type::X86Amx) {
+    if !has_stand_in(cx, ty) {
         return None;
     }
     let (mut open, mut seen) = (Vec::new(), FxHashSet::default());
@@ -70,7 +74,7 @@ pub(crate) fn is_one(cx: &Context, constant: &Constant) -> bool {
 /// Whether operand `index` must stay the very value that it is.
 pub(crate) fn is_fixed_operand(at: At, index: usize) -> bool {
     let (cx, inst) = (at.cx(), at.inst);
-    if stand_in(cx, at.type_of(inst.operands[index])).is_none() {
+    if !has_stand_in(cx, at.type_of(inst.operands[index])) {
         return true;
     }
     match &inst.op {
@@ -146,6 +150,10 @@ pub(crate) fn is_must_tail(inst: &Inst) -> bool {
     inst.op.call().is_some_and(|call| call.tail == Some(TailKind::MustTail))
 }
 
+pub(crate) fn must_tail_callers(module: &Module) -> FxHashSet<GlobalId> {
+    At::each(module).filter(|at| is_must_tail(at.inst)).map(|at| at.function).collect()
+}
+
 /// Whether a `ret` must follow this call, and the caller's return type must match it.
 pub(crate) fn is_tail_bound(module: &Module, inst: &Inst) -> bool {
     is_must_tail(inst) || calls_named(module, inst, "llvm.experimental.deoptimize")
@@ -159,7 +167,7 @@ pub(crate) fn calls_named(module: &Module, inst: &Inst, prefix: &str) -> bool {
 /// Whether `value` may get uses that it does not have now.
 pub(crate) fn is_free_to_use(at: At, value: Value) -> bool {
     let cx = at.cx();
-    stand_in(cx, at.type_of(value)).is_some()
+    has_stand_in(cx, at.type_of(value))
         && match value {
             Value::Inst(inst) => !at.body[inst].flags.contains(Flags::SWIFTERROR),
             Value::Param(param) => {

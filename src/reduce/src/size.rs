@@ -7,7 +7,7 @@ use irvet_ir::{
 
 use crate::nodes::reachable_nodes;
 use crate::reductions::{atomics, names, opcodes};
-use crate::undefined::undefined_operand;
+use crate::undefined::is_undefined;
 
 /// Counts that are compared one after another. None can be negative, so no descent is endless.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -109,7 +109,7 @@ impl Size {
                 Value::Const(constant) => self.add_constant(cx, constant),
             }
         }
-        self.undefined += usize::from(undefined_operand(cx, inst).is_some());
+        self.undefined += usize::from(is_undefined(cx, inst));
         self.types += type_weight(cx, inst.ty);
         if let Op::Alloca { ty, .. } | Op::Gep(ty) = inst.op {
             self.types += type_weight(cx, ty);

@@ -3,25 +3,46 @@
 //! A reproducer that loads through `null` invites the answer "that is undefined anyway". So the
 //! order of sizes admits such an operand only in exchange for an instruction or a block.
 
-use irvet_ir::{BinOp, ConstKind, Context, Inst, Op, Value};
+use irvet_ir::{BinOp, Body, ConstKind, Context, Inst, Op, Value};
 
-/// The index of the constant operand that makes `inst` undefined whenever it runs.
-pub(crate) fn undefined_operand(cx: &Context, inst: &Inst) -> Option<usize> {
-    let (index, zero_is_undefined) = match inst.op {
+/// The operand that must not be `undef` or `poison`, and whether it must not be zero either.
+fn critical_operand(op: &Op) -> Option<(usize, bool)> {
+    match op {
         Op::Store(_) | Op::Binary(BinOp::UDiv | BinOp::SDiv | BinOp::URem | BinOp::SRem) => {
-            (1, true)
+            Some((1, true))
         }
         Op::Load(_)
         | Op::CmpXchg { .. }
         | Op::AtomicRmw(..)
         | Op::Call(_)
         | Op::Invoke(_)
-        | Op::IndirectBr => (0, true),
-        Op::Br | Op::Switch => (0, false),
-        _ => return None,
+        | Op::IndirectBr => Some((0, true)),
+        Op::Br | Op::Switch => Some((0, false)),
+        _ => None,
+    }
+}
+
+/// Whether `op` is undefined each time that it runs with `value` as its operand `index`.
+pub(crate) fn is_undefined_with(cx: &Context, op: &Op, index: usize, value: Value) -> bool {
+    let (Some((critical, rejects_zero)), Value::Const(constant)) = (critical_operand(op), value)
+    else {
+        return false;
     };
-    let Value::Const(constant) = inst.operands[index] else { return None };
     let constant = &cx[constant];
-    let is_unset = matches!(constant.kind, ConstKind::Undef | ConstKind::Poison);
-    (is_unset || zero_is_undefined && constant.is_zero()).then_some(index)
+    index == critical
+        && (matches!(constant.kind, ConstKind::Undef | ConstKind::Poison)
+            || rejects_zero && constant.is_zero())
+}
+
+pub(crate) fn is_undefined(cx: &Context, inst: &Inst) -> bool {
+    critical_operand(&inst.op)
+        .is_some_and(|(index, _)| is_undefined_with(cx, &inst.op, index, inst.operands[index]))
+}
+
+/// The addresses, callees and divisors of `body`.
+pub(crate) fn nonzero_values(body: &Body) -> impl Iterator<Item = Value> {
+    body.insts().filter_map(|(_, inst)| match critical_operand(&inst.op)? {
+        (index, true) => Some(inst.operands[index]),
+        _ => None,
+    })
 }

@@ -2,24 +2,31 @@
 
 use irvet_ir::{GlobalKind, Module};
 
+use rustc_hash::FxHashMap;
+
 use crate::mend::make_declaration;
 use crate::sites::Sites;
 
-/// The uses of an alias name its target instead.
+/// The uses of an alias name its target instead. An alias of a part of a global, or of another
+/// alias, becomes a declaration: `dso_local_equivalent` and `llvm.used` take only a plain name.
 pub(super) fn aliases(module: &mut Module, sites: &mut Sites) {
-    for id in module.global_ids() {
-        if let GlobalKind::Alias(alias) = &module[id].kind
+    let before = module.clone();
+    let mut targets = FxHashMap::default();
+    for (id, global) in before.globals() {
+        if let GlobalKind::Alias(alias) = &global.kind
             && sites.take(id)
         {
-            let (address, target) = (module.address_of(id), alias.target);
-            // `dso_local_equivalent`, `llvm.used` and their like take only a plain name.
-            if module.cx[target].as_global().is_some() {
-                module.replace_constants(|constant| (constant == address).then_some(target));
-                module.remove(id);
-            } else {
-                make_declaration(module, id);
+            match before.cx[alias.target].as_global().map(|target| &before[target].kind) {
+                None | Some(GlobalKind::Alias(_)) => make_declaration(module, id),
+                Some(_) => {
+                    targets.insert(before.address_of(id), alias.target);
+                    module.remove(id);
+                }
             }
         }
+    }
+    if !targets.is_empty() {
+        module.replace_constants(|constant| targets.get(&constant).copied());
     }
 }
 

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::edit::{At, StandIns, rewrite_insts};
 use crate::rules::{Signatures, fixed_values, is_fixed_operand, is_must_tail};
 use crate::sites::Sites;
+use crate::undefined::nonzero_values;
 
 /// Parameters that their definition does not use.
 pub(super) fn unused(module: &mut Module, sites: &mut Sites) {
@@ -20,9 +21,14 @@ pub(super) fn unused(module: &mut Module, sites: &mut Sites) {
 /// Parameters that are used, and those of declarations. The uses get a constant that some call
 /// passes, or else zero.
 pub(super) fn used(module: &mut Module, sites: &mut Sites) {
+    let constants = constant_arguments(module);
     drop_params(module, sites, |module, function| match module[function].body() {
         Some(body) => {
-            let (used, fixed) = (used_params(module, function), fixed_values(module, function));
+            let (used, mut fixed) = (used_params(module, function), fixed_values(module, function));
+            let gets_zero = |value: &Value| {
+                value.as_param().is_some_and(|param| !constants.contains_key(&(function, param)))
+            };
+            fixed.extend(nonzero_values(body).filter(gets_zero));
             body.params()
                 .filter(|&param| used.contains(&param) && !fixed.contains(&param.into()))
                 .collect()
@@ -98,14 +104,17 @@ fn drop_params(
     }
 }
 
-/// For each parameter, the first constant that a call passes.
+/// For each parameter, the first constant other than zero that a call passes.
 fn constant_arguments(module: &Module) -> FxHashMap<(GlobalId, ParamId), Value> {
     let mut constants = FxHashMap::default();
     for at in At::each(module) {
         let Some((callee, _)) = module.call_site(at.inst).and_then(|site| site.target) else {
             continue;
         };
-        for (index, &arg) in (0..).zip(at.inst.args()).filter(|(_, arg)| arg.as_const().is_some()) {
+        for (index, &arg) in (0..)
+            .zip(at.inst.args())
+            .filter(|(_, arg)| arg.as_const().is_some_and(|id| !module.cx[id].is_zero()))
+        {
             constants.entry((callee, ParamId::from_u32(index))).or_insert(arg);
         }
     }

@@ -1,15 +1,14 @@
 //! Removes attributes from functions, calls and variables, and entries from `target-features`.
 
-use irvet_ir::{
-    Attr, AttrArg, AttrKind, AttrList, AttrPosition, AttrSetId, Context, GlobalId, Module,
-};
+use irvet_ir::{Attr, AttrArg, AttrKind, AttrList, AttrPosition, AttrSetId, Context, Module};
 
-use crate::edit::{At, rewrite_insts};
-use crate::rules::{TIED, calls_named, is_must_tail, zeroing_twin};
+use crate::edit::rewrite_insts;
+use crate::rules::{TIED, calls_named, is_must_tail, must_tail_callers, zeroing_twin};
 use crate::sites::Sites;
 
 pub(super) fn remove(module: &mut Module, sites: &mut Sites) {
     let cx = module.cx.clone();
+    let tail_callers = must_tail_callers(module);
     // Calls go first: one that has an attribute often repeats its callee.
     rewrite_insts(module, |at| {
         let site = at.module.call_site(at.inst)?;
@@ -19,7 +18,7 @@ pub(super) fn remove(module: &mut Module, sites: &mut Sites) {
             _ if is_structural(attr) || attr.kind == AttrKind::Convergent && is_controlled => true,
             _ if must_match_in_tail_call(attr) && is_must_tail(at.inst) => true,
             // Caller and callee lose it together, or the call would be undefined.
-            Some((callee, _)) if attr.kind.is_abi() && !has_must_tail(at.module, callee) => {
+            Some((callee, _)) if attr.kind.is_abi() && !tail_callers.contains(&callee) => {
                 !sites.take((callee, position, attr))
             }
             // A call may have this only if its callee does, whatever type it is made with.
@@ -54,7 +53,7 @@ pub(super) fn remove(module: &mut Module, sites: &mut Sites) {
             continue;
         };
         let keeps_passing =
-            has_must_tail(module, id) || crate::rules::is_interrupt_handler(&cx, function);
+            tail_callers.contains(&id) || crate::rules::is_interrupt_handler(&cx, function);
         let attrs = filter_list(&cx, &function.attrs, |position, attr| {
             is_structural(attr)
                 || must_match_in_tail_call(attr) && keeps_passing
@@ -95,11 +94,6 @@ fn is_structural(attr: &Attr) -> bool {
 /// The alignment counts as a part of `byval`.
 fn must_match_in_tail_call(attr: &Attr) -> bool {
     attr.kind.is_abi() || attr.kind == AttrKind::Align
-}
-
-fn has_must_tail(module: &Module, function: GlobalId) -> bool {
-    module[function].body().is_some()
-        && At::each_in(module, function).any(|at| is_must_tail(at.inst))
 }
 
 /// The list without what `keep` rejects, or `None` if that is the same list.

@@ -4,7 +4,7 @@ use irvet_ir::{GlobalId, Linkage, Module, Op};
 use rustc_hash::FxHashSet;
 
 use super::function_bodies::exposing_orphans;
-use super::instructions::remove_calls;
+use super::instructions::remove_where;
 use super::variables::unused_globals;
 use crate::edit::reachable_globals;
 use crate::rules::fixed_globals;
@@ -44,7 +44,7 @@ pub(super) fn definitions(module: &mut Module, sites: &mut Sites) {
     }
     exposing_orphans(module, &removed, crate::mend::make_declaration);
     let gone: FxHashSet<GlobalId> = removed.iter().copied().collect();
-    remove_calls(module, |at| {
+    remove_where(module, |at| {
         matches!(at.inst.op, Op::Call(_))
             && at.module.as_global(at.inst.operands[0]).is_some_and(|id| gone.contains(&id))
     });

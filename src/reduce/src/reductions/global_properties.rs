@@ -1,14 +1,12 @@
 //! Resets what a global's header says beyond its type and attributes.
 
 use irvet_ir::{
-    AttrKind, AttrPosition, Body, CallingConv, Global, GlobalId, GlobalKind, Linkage, Module,
-    Sanitizers,
+    AttrKind, AttrPosition, Body, CallingConv, Global, GlobalKind, Linkage, Module, Sanitizers,
 };
-use rustc_hash::FxHashSet;
 
 use super::variables::is_special;
-use crate::edit::{At, edit_globals, edit_insts};
-use crate::rules::{calls_named, fixed_globals, is_must_tail};
+use crate::edit::{edit_globals, edit_insts};
+use crate::rules::{calls_named, fixed_globals, is_must_tail, must_tail_callers};
 use crate::sites::Sites;
 
 /// Makes each property a site: its name, when a global has it, and how it is reset.
@@ -96,8 +94,7 @@ pub(super) fn function_data(module: &mut Module, sites: &mut Sites) {
 
 /// A function and its direct calls return to the C convention together.
 fn calling_conventions(module: &mut Module, sites: &mut Sites) {
-    let binds = |at: &At| is_must_tail(at.inst) || calls_named(at.module, at.inst, "llvm.amdgcn");
-    let bound: FxHashSet<GlobalId> = At::each(module).filter(binds).map(|at| at.function).collect();
+    let bound = must_tail_callers(module);
     edit_insts(
         module,
         |at| {

@@ -5,7 +5,7 @@
 use irvet_ir::{GlobalId, InstId, Module, Op, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::edit::{At, add_params, defined_functions};
+use crate::edit::{At, add_params, defined_functions, substitute};
 use crate::rules::{Signatures, calls_named, stand_in};
 use crate::sites::Sites;
 
@@ -13,13 +13,24 @@ use crate::sites::Sites;
 /// they fold nothing away and make no access undefined, so any slice of a function can stand alone.
 pub(super) fn to_arguments(module: &mut Module, sites: &mut Sites) {
     let signatures = Signatures::new(module);
+    let mut lost = Vec::new();
     for function in defined_functions(module) {
         let live = live_insts(module, function);
         // An instruction that has lost its users is worth another try.
         let removed =
             choose(module, function, |at| sites.take_given(at.place(), live.contains(&at.id)));
-        let as_params = signatures.takes_new_params(module, function);
-        remove(module, function, &removed, as_params);
+        match signatures.takes_new_params(module, function) {
+            true => {
+                lost.extend(remove(module, function, &removed).into_iter().map(|id| (function, id)))
+            }
+            false => replace_by_zeros(module, function, &removed),
+        }
+    }
+    let types: Vec<_> =
+        lost.iter().map(|&(function, id)| (function, module.body(function)[id].ty)).collect();
+    let mut params = add_params(module, &types).into_iter();
+    for run in lost.chunk_by(|a, b| a.0 == b.0) {
+        substitute(module.body_mut(run[0].0), run.iter().map(|&(_, id)| id).zip(&mut params));
     }
 }
 
@@ -29,18 +40,18 @@ pub(super) fn to_zero(module: &mut Module, sites: &mut Sites) {
     for function in defined_functions(module) {
         if signatures.takes_new_params(module, function) {
             let live = live_insts(module, function);
-            let has_result = |at: At| live.contains(&at.id) && at.inst.ty != irvet_ir::TypeId::VOID;
-            let removed = choose(module, function, |at| has_result(at) && sites.take(at.place()));
-            remove(module, function, &removed, false);
+            let removed =
+                choose(module, function, |at| live.contains(&at.id) && sites.take(at.place()));
+            replace_by_zeros(module, function, &removed);
         }
     }
 }
 
 /// Removes the instructions that `is_chosen` accepts, as far as they can go.
-pub(super) fn remove_calls(module: &mut Module, is_chosen: impl Fn(At) -> bool) {
+pub(super) fn remove_where(module: &mut Module, is_chosen: impl Fn(At) -> bool) {
     for function in defined_functions(module) {
         let removed = choose(module, function, &is_chosen);
-        remove(module, function, &removed, false);
+        replace_by_zeros(module, function, &removed);
     }
 }
 
@@ -100,28 +111,26 @@ fn closure<N: IntoIterator<Item = InstId>>(
     found
 }
 
-fn remove(module: &mut Module, function: GlobalId, removed: &FxHashSet<InstId>, as_params: bool) {
+/// Takes `removed` out, and gives those of them that are still used.
+fn remove(module: &mut Module, function: GlobalId, removed: &FxHashSet<InstId>) -> Vec<InstId> {
     if removed.is_empty() {
-        return;
+        return Vec::new();
     }
-    let cx = module.cx.clone();
     let body = module.body_mut(function);
     body.retain_insts(|id, _| !removed.contains(&id));
     let mut seen = FxHashSet::default();
     let operands =
         body.insts().flat_map(|(_, inst)| &inst.operands).filter_map(|operand| operand.as_inst());
-    let lost: Vec<InstId> =
-        operands.filter(|id| removed.contains(id) && seen.insert(*id)).collect();
-    let types: Vec<_> = lost.iter().map(|&id| (function, body[id].ty)).collect();
-    let values = match as_params {
-        true => add_params(module, &types),
-        false => types
-            .iter()
-            .map(|&(_, ty)| stand_in(&cx, ty).expect("other operands are fixed"))
-            .collect(),
+    operands.filter(|id| removed.contains(id) && seen.insert(*id)).collect()
+}
+
+fn replace_by_zeros(module: &mut Module, function: GlobalId, removed: &FxHashSet<InstId>) {
+    let lost = remove(module, function, removed);
+    let zero = |id: InstId| {
+        stand_in(&module.cx, module.body(function)[id].ty).expect("other operands are fixed")
     };
-    let map: FxHashMap<Value, Value> = lost.into_iter().map(Value::from).zip(values).collect();
-    let body = module.body_mut(function);
-    body.map_values(|value| map.get(&value).copied().unwrap_or(value));
-    body.poison_dangling_uses(&cx);
+    let zeros: Vec<_> = lost.into_iter().map(|id| (id, zero(id))).collect();
+    if !zeros.is_empty() {
+        substitute(module.body_mut(function), zeros);
+    }
 }

@@ -5,6 +5,8 @@
 
 use irvet_ir::{BlockId, Body, Context, Global, GlobalId, Inst, Module, Op, Symbol, TypeId};
 
+use rustc_hash::FxHashMap;
+
 use crate::edit::defined_functions;
 use crate::sites::Sites;
 
@@ -17,12 +19,16 @@ pub(super) fn tidy(module: &mut Module, sites: &mut Sites) {
             rename_locals(&cx, module.body_mut(function));
         }
     }
+    let mut next_number: FxHashMap<&str, usize> = FxHashMap::default();
     for id in module.global_ids() {
         if let Some(stem) = wanted_stem(module, id, &module[id])
             && sites.take(id)
         {
-            let mut names =
-                (0..).map(|n| if n == 0 { stem.to_owned() } else { format!("{stem}{n}") });
+            let number = next_number.entry(stem).or_default();
+            let mut names = std::iter::repeat_with(|| {
+                *number += 1;
+                if *number == 1 { stem.to_owned() } else { format!("{stem}{}", *number - 1) }
+            });
             let free = names.find(|name| module.find(name).is_none());
             module.rename(id, free.map(|name| cx.symbol(name)));
         }

@@ -2,6 +2,8 @@
 
 use irvet_ir::{ConstKind, Context, GlobalId, Module, Op, Type, TypeId, Value};
 
+use rustc_hash::FxHashMap;
+
 use super::variables::is_special;
 use crate::edit::{At, rewrite_insts};
 use crate::rules::{fixed_globals, fixed_values, stand_in};
@@ -43,11 +45,14 @@ fn constant_offset(at: At) -> Option<i64> {
 /// An `alloca` or a variable keeps only its first member, or the first half of its elements.
 pub(super) fn objects(module: &mut Module, sites: &mut Sites) {
     let cx = module.cx.clone();
+    let mut fixed_in = FxHashMap::default();
     rewrite_insts(module, |at| {
         let Op::Alloca { ty, align } = at.inst.op else { return None };
-        let is_fixed = || fixed_values(at.module, at.function).contains(&at.id.into());
-        let ty =
-            leading_parts(&cx, ty).find(|&part| !is_fixed() && sites.take((at.place(), part)))?;
+        let ty = leading_parts(&cx, ty).find(|&part| {
+            let fixed =
+                fixed_in.entry(at.function).or_insert_with(|| fixed_values(at.module, at.function));
+            !fixed.contains(&at.id.into()) && sites.take((at.place(), part))
+        })?;
         Some(irvet_ir::Inst { op: Op::Alloca { ty, align }, ..at.inst.clone() })
     });
     let fixed = fixed_globals(module);

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use crate::edit::{At, add_params, replace_insts, rewrite_insts};
 use crate::rules::{self, Signatures, is_fixed_operand, is_free_to_use, stand_in};
 use crate::sites::Sites;
-use crate::undefined::undefined_operand;
+use crate::undefined::is_undefined_with;
 
 pub(super) fn zero(module: &mut Module, sites: &mut Sites) {
     replace_operands(module, sites, |at, old| {
@@ -64,7 +64,7 @@ pub(super) fn to_arguments(module: &mut Module, sites: &mut Sites) {
     for at in At::each(module).filter(|at| signatures.takes_new_params(module, at.function)) {
         for (index, &old) in at.inst.operands.iter().enumerate() {
             // The entries of a phi for one predecessor must stay equal.
-            if (old.as_inst().is_some() || undefined_operand(at.cx(), at.inst) == Some(index))
+            if (old.as_inst().is_some() || is_undefined_with(at.cx(), &at.inst.op, index, old))
                 && at.inst.op != Op::Phi
                 && !is_fixed_operand(at, index)
                 && sites.take((at.place(), index))
@@ -98,9 +98,10 @@ pub(super) fn replace_operands(
             // The entries of a phi for one predecessor must stay equal, so they are one site.
             let slot =
                 if at.inst.op == Op::Phi { Err(at.inst.operands[index + 1]) } else { Ok(index) };
-            if let Some(new) =
-                offers(at, old).into_iter().find(|&new| sites.take((at.place(), slot, new)))
-            {
+            if let Some(new) = offers(at, old).into_iter().find(|&new| {
+                !is_undefined_with(at.cx(), &at.inst.op, index, new)
+                    && sites.take((at.place(), slot, new))
+            }) {
                 changed.get_or_insert_with(|| at.inst.clone()).operands[index] = new;
             }
         }

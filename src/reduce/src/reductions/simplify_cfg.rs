@@ -1,7 +1,7 @@
 //! Straightens control flow without changing what the function does, and drops a switch's cases.
 
 use irvet_ir::{BlockId, Body, Cfg, MdKind, Module, Op, Value};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::basic_blocks::is_plain_branch;
 use crate::edit::{defined_functions, substitute};
@@ -41,13 +41,14 @@ pub(super) fn merge_into_predecessors(body: &mut Body, is_chosen: impl Fn(BlockI
     let phis = merged.iter().flat_map(|&block| body.phis(block));
     let replaced: Vec<_> = phis.map(|&phi| (phi, body[phi].operands[0])).collect();
     substitute(body, replaced);
+    let mut jumps = FxHashSet::default();
     for head in body.blocks().to_vec().into_iter().filter(|block| !merged.contains(block)) {
         while let Some(next) = jump_target(body, head).filter(|next| merged.contains(next)) {
-            let jump = body.terminator(head).expect("the block jumps");
+            jumps.extend(body.terminator(head));
             body.move_tail(next, 0, head);
-            body.remove_inst(jump);
         }
     }
+    body.retain_insts(|id, _| !jumps.contains(&id));
     body.retain_blocks(|block| !merged.contains(&block));
 }
 
@@ -55,42 +56,53 @@ pub(super) fn merge_into_predecessors(body: &mut Body, is_chosen: impl Fn(BlockI
 pub(super) fn skip_empty_blocks(module: &mut Module, sites: &mut Sites) {
     for function in defined_functions(module) {
         let body = module.body(function);
-        let mut cfg = Cfg::new(body);
+        let cfg = Cfg::new(body);
+        let mut sources: Predecessors =
+            body.blocks().iter().map(|&block| (block, cfg.predecessors(block).to_vec())).collect();
         let mut chosen = body.blocks()[1..].to_vec();
         chosen.retain(|&block| {
-            skip_target(body, &cfg, block).is_some() && sites.take((function, block))
+            skip_target(body, &sources, block).is_some() && sites.take((function, block))
         });
-        for block in chosen {
-            let Some(to) = skip_target(module.body(function), &cfg, block) else { continue };
+        if !chosen.is_empty() {
             let body = module.body_mut(function);
-            for &from in cfg.predecessors(block) {
-                let branch = body.terminator(from).expect("a predecessor branches");
-                let edge =
-                    body[branch].operands.iter_mut().find(|operand| **operand == block.into());
-                *edge.expect("each edge is listed once") = to.into();
-                for phi in body.phis(to).to_vec() {
-                    let value = body[phi]
-                        .incoming()
-                        .find(|&(_, other)| other == block)
-                        .map(|(value, _)| value);
-                    body[phi].operands.extend(value.into_iter().chain([from.into()]));
-                }
-            }
-            body.retain_blocks(|other| other != block);
-            cfg = Cfg::new(body);
+            let skipped: FxHashSet<BlockId> = chosen
+                .into_iter()
+                .filter(|&block| skip(body, &mut sources, block).is_some())
+                .collect();
+            body.retain_blocks(|block| !skipped.contains(&block));
         }
     }
 }
 
-fn skip_target(body: &Body, cfg: &Cfg, block: BlockId) -> Option<BlockId> {
+/// The source of each edge into a block.
+type Predecessors = FxHashMap<BlockId, Vec<BlockId>>;
+
+fn skip_target(body: &Body, sources: &Predecessors, block: BlockId) -> Option<BlockId> {
     let to =
         jump_target(body, block).filter(|&to| to != block && body[block].insts().len() == 1)?;
     // A phi cannot tell two edges from one block apart.
     let fits = |from: &BlockId| {
-        is_plain_branch(body, *from)
-            && (body.phis(to).is_empty() || !cfg.predecessors(to).contains(from))
+        is_plain_branch(body, *from) && (body.phis(to).is_empty() || !sources[&to].contains(from))
     };
-    cfg.predecessors(block).iter().all(fits).then_some(to)
+    sources[&block].iter().all(fits).then_some(to)
+}
+
+/// Leads the edges into `block` past it, unless an earlier skip has ruled that out.
+fn skip(body: &mut Body, sources: &mut Predecessors, block: BlockId) -> Option<()> {
+    let to = skip_target(body, sources, block)?;
+    let moved = sources.remove(&block)?;
+    for &from in &moved {
+        let branch = body.terminator(from)?;
+        *body[branch].operands.iter_mut().find(|operand| **operand == block.into())? = to.into();
+        for phi in body.phis(to).to_vec() {
+            let (value, _) = body[phi].incoming().find(|&(_, other)| other == block)?;
+            body[phi].operands.extend([value, from.into()]);
+        }
+    }
+    let into_target = sources.get_mut(&to)?;
+    into_target.retain(|&from| from != block);
+    into_target.extend(moved);
+    Some(())
 }
 
 pub(super) fn switch_cases(module: &mut Module, sites: &mut Sites) {

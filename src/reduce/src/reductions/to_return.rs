@@ -4,7 +4,9 @@
 //! return a stand-in, and so do the calls.
 
 use irvet_ir::signature::SignatureChange;
-use irvet_ir::{AttrKind, AttrPosition, Cfg, GlobalId, Inst, InstId, Module, Op, TypeId, Value};
+use irvet_ir::{
+    AttrKind, AttrPosition, BlockId, Body, Cfg, GlobalId, Inst, InstId, Module, Op, TypeId, Value,
+};
 
 use crate::edit::{At, change_with_stand_ins, defined_functions};
 use crate::rules::{Signatures, is_free_to_use, must_return_void};
@@ -15,8 +17,8 @@ pub(super) fn instructions(module: &mut Module, sites: &mut Sites) {
     return_early(module, sites, |module, function| {
         let body = module.body(function);
         let cfg = Cfg::new(body);
-        let results = At::each_in(module, function).rev().filter(|at| cfg.is_reachable(at.block()));
-        results.filter_map(|at| Some((at.id.into(), cut_after(at)?))).collect()
+        let reachable = body.blocks().iter().rev().filter(|&&block| cfg.is_reachable(block));
+        reachable.flat_map(|&block| cuts(body, block)).collect()
     });
 }
 
@@ -42,19 +44,19 @@ pub(super) fn nothing(module: &mut Module, sites: &mut Sites) {
     change_with_stand_ins(module, &changes);
 }
 
-/// The first instruction to drop when the result of `at` is returned. For an `invoke` that is the
-/// invoke itself, which stays as a call.
-fn cut_after(at: At) -> Option<InstId> {
-    match at.inst.op {
-        Op::Invoke(_) => Some(at.id),
-        ref op if op.is_terminator() => None,
-        _ => {
-            // Phis and a pad must stay at the top of their block; a `catchswitch` leaves no room.
-            let (block, index) = at.body.locate(at.id);
-            let mut rest = at.body[block].insts()[index + 1..].iter().copied();
-            rest.find(|&next| at.body[next].op != Op::Phi && !at.body[next].op.is_eh_pad())
+/// The instructions of `block` from last to first, each with the first to drop if it is returned.
+/// For an `invoke` that is the invoke itself, which stays as a call.
+fn cuts(body: &Body, block: BlockId) -> impl Iterator<Item = (Value, InstId)> {
+    let mut next = None;
+    body[block].insts().iter().rev().filter_map(move |&id| {
+        let op = &body[id].op;
+        let cut = if matches!(op, Op::Invoke(_)) { Some(id) } else { next };
+        // Phis and a pad must stay at the top of their block; a `catchswitch` leaves no room.
+        if *op != Op::Phi && !op.is_eh_pad() {
+            next = Some(id);
         }
-    }
+        Some((id.into(), cut?))
+    })
 }
 
 /// `offers` lists a function's values, each with the first instruction to drop.

@@ -1,12 +1,13 @@
 //! Removes global variables and their initializers.
 
-use irvet_ir::{GlobalId, Linkage, Module, Value};
+use irvet_ir::{GlobalId, Linkage, Module, Op, Value};
 use rustc_hash::FxHashMap;
 
-use crate::edit::{At, add_params, mentions, reachable_globals};
+use crate::edit::{add_params, reachable_globals, use_counts};
 use crate::mend::{make_declaration, retain_elements};
 use crate::rules::{Signatures, fixed_globals};
 use crate::sites::Sites;
+use crate::undefined::nonzero_values;
 
 /// Whether LLVM gives the global a meaning, and a shape, by its name: `llvm.used` and its like.
 pub(super) fn is_special(module: &Module, id: GlobalId) -> bool {
@@ -32,9 +33,11 @@ pub(super) fn unused(module: &mut Module, sites: &mut Sites) {
     }
 }
 
-/// The uses become `null`.
+/// The uses become `null`, unless one is an access.
 pub(super) fn used(module: &mut Module, sites: &mut Sites) {
-    let fixed = fixed_globals(module);
+    let mut fixed = fixed_globals(module);
+    let addresses = module.bodies().flat_map(|(_, body)| nonzero_values(body));
+    fixed.extend(addresses.filter_map(|address| module.as_global(address)));
     for id in module.global_ids() {
         if module[id].as_variable().is_some() && !fixed.contains(&id) && sites.take(id) {
             module.remove(id);
@@ -63,30 +66,35 @@ pub(super) fn initializers(module: &mut Module, sites: &mut Sites) {
 
 /// A variable that one function uses, and only as a whole operand, becomes its parameter.
 pub(super) fn to_arguments(module: &mut Module, sites: &mut Sites) {
-    let (signatures, fixed) = (Signatures::new(module), fixed_globals(module));
-    let mut users: FxHashMap<GlobalId, Vec<GlobalId>> = FxHashMap::default();
-    for (user, global) in module.globals() {
-        mentions(&module.cx, global)
-            .into_iter()
-            .for_each(|id| users.entry(id).or_default().push(user));
-    }
-    for id in module.global_ids() {
-        let Some(users @ &[user, ..]) = users.get(&id).map(Vec::as_slice) else { continue };
-        if module[id].as_variable().is_none()
-            || fixed.contains(&id)
-            || module.get(user).and_then(|user| user.body()).is_none()
+    let (signatures, fixed, uses) =
+        (Signatures::new(module), fixed_globals(module), use_counts(module));
+    let mut chosen = Vec::new();
+    for (function, body) in
+        module.bodies().filter(|&(id, _)| signatures.takes_new_params(module, id))
+    {
+        let insts = body.insts().filter(|(_, inst)| inst.op != Op::LandingPad);
+        let mut seen: FxHashMap<GlobalId, usize> = FxHashMap::default();
+        for id in insts
+            .flat_map(|(_, inst)| &inst.operands)
+            .filter_map(|&operand| module.as_global(operand))
         {
-            continue;
+            let count = seen.entry(id).or_default();
+            *count += 1;
+            if *count == uses[&id]
+                && module[id].as_variable().is_some()
+                && !fixed.contains(&id)
+                && sites.take(id)
+            {
+                chosen.push((function, id, module.address_of(id)));
+            }
         }
-        let address = module.address_of(id);
-        let operands = At::each_in(module, user)
-            .filter(|at| at.inst.op != irvet_ir::Op::LandingPad)
-            .flat_map(|at| &at.inst.operands);
-        let whole = operands.filter(|&&operand| operand == address.into()).count();
-        if whole == users.len() && signatures.takes_new_params(module, user) && sites.take(id) {
-            let param = add_params(module, &[(user, module.cx[address].ty)])[0];
-            module.body_mut(user).replace_all_uses(Value::Const(address), param);
-            module.remove(id);
-        }
+    }
+    let types: Vec<_> =
+        chosen.iter().map(|&(function, _, address)| (function, module.cx[address].ty)).collect();
+    let addresses = chosen.iter().map(|&(.., address)| Value::from(address));
+    let params: FxHashMap<Value, Value> = addresses.zip(add_params(module, &types)).collect();
+    for run in chosen.chunk_by(|a, b| a.0 == b.0) {
+        module.body_mut(run[0].0).map_values(|value| params.get(&value).copied().unwrap_or(value));
+        run.iter().for_each(|&(_, id, _)| module.remove(id));
     }
 }

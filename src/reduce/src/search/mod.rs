@@ -88,9 +88,8 @@ impl Search<'_> {
 
     fn follow(&mut self, plan: &mut Plan) -> Result<(), Stopped> {
         loop {
-            let jobs = self.affordable_jobs()?;
             let (mut batch, mut plans) = (Batch::default(), Vec::new());
-            while batch.modules.len() < jobs
+            while batch.modules.len() < self.affordable_jobs()?
                 && let Some((candidate, attempt)) = plan.propose(&self.result.module)
             {
                 if self.admit(&mut batch, candidate, attempt) {

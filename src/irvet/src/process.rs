@@ -2,8 +2,9 @@
 
 use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
@@ -94,10 +95,22 @@ pub(crate) struct Group {
     leader: Child,
 }
 
+/// Each line on the pipe is `end`, the id of a [`Background`] process, or empty once that has exited.
+const LEADER: &str = r#"
+end() {
+  kill -s STOP "$1"
+  for child in $(cat /proc/"$1"/task/*/children); do end "$child"; done
+  kill -s KILL "$1"
+}
+watched=
+while read line && [ "$line" != end ]; do watched=$line; done
+[ -z "$watched" ] || end "$watched"
+kill -s KILL 0"#;
+
 impl Group {
     pub(crate) fn new() -> io::Result<Self> {
         let mut leader = Command::new("/bin/sh");
-        leader.args(["-c", "read _; kill -s KILL 0"]).process_group(0);
+        leader.args(["-c", LEADER]).process_group(0);
         leader.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
         Ok(Self { leader: leader.spawn()? })
     }
@@ -116,6 +129,44 @@ impl Drop for Group {
     fn drop(&mut self) {
         self.kill();
         let _ = self.leader.wait();
+    }
+}
+
+/// A running program. It is killed when this is dropped or irvet is killed, together with its
+/// descendants, even those in a group of their own, as `timeout` makes one.
+pub(crate) struct Background {
+    group: Group,
+    to_leader: Arc<ChildStdin>,
+    exit: Receiver<io::Result<ExitStatus>>,
+}
+
+impl Background {
+    pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
+        let mut group = Group::new()?;
+        let mut child = group.spawn(command)?;
+        let to_leader = Arc::new(group.leader.stdin.take().expect("the leader reads a pipe"));
+        (&*to_leader).write_all(format!("{}\n", child.id()).as_bytes())?;
+        let ((exited, exit), pipe) = (mpsc::channel(), to_leader.clone());
+        thread::Builder::new().spawn(move || {
+            let status = child.wait();
+            // The id may now go to another process. This fails only if the leader is gone.
+            let _ = (&*pipe).write_all(b"\n");
+            exited.send(status)
+        })?;
+        Ok(Self { group, to_leader, exit })
+    }
+
+    /// The program's status, if it exits within `time`.
+    pub(crate) fn wait(&self, time: Duration) -> io::Result<Option<ExitStatus>> {
+        self.exit.recv_timeout(time).ok().transpose()
+    }
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        if (&*self.to_leader).write_all(b"end\n").is_ok() {
+            let _ = self.group.leader.wait();
+        }
     }
 }
 

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver};
+
 use std::time::{Duration, Instant};
-use std::{fs, io, thread};
+use std::{fs, io};
 
 use tempfile::TempDir;
 
-use crate::process::{Group, limit_memory};
+use crate::process::{Background, limit_memory};
 
 /// How soon a waiting script notices that it is to stop.
 const POLL: Duration = Duration::from_millis(50);
@@ -49,9 +49,9 @@ pub struct Script {
 
 /// Dropping it kills the script and its children.
 struct Run {
-    succeeded: Receiver<bool>,
+    process: Background,
     started: Instant,
-    _group: Group,
+
     _folder: TempDir,
 }
 
@@ -77,11 +77,22 @@ impl Script {
         &mut self,
         files: impl IntoIterator<Item = impl AsRef<[u8]>>,
     ) -> Result<Option<usize>, ScriptError> {
+        let found = self.run_all(files);
+        found.map_err(|cause| ScriptError { program: self.config.program.clone(), cause })
+    }
+
+    fn run_all(
+        &mut self,
+        files: impl IntoIterator<Item = impl AsRef<[u8]>>,
+    ) -> io::Result<Option<usize>> {
         let runs: io::Result<Vec<Run>> =
             files.into_iter().map(|contents| self.start(contents.as_ref())).collect();
-        let runs =
-            runs.map_err(|cause| ScriptError { program: self.config.program.clone(), cause })?;
-        Ok(runs.into_iter().position(|run| self.wait(&run)))
+        for (index, run) in runs?.into_iter().enumerate() {
+            if self.succeeds(&run)? {
+                return Ok(Some(index));
+            }
+        }
+        Ok(None)
     }
 
     fn start(&mut self, contents: &[u8]) -> io::Result<Run> {
@@ -102,26 +113,21 @@ impl Script {
             command.envs([("LLVM_DISABLE_SYMBOLIZATION", "1"), ("LLVM_DISABLE_CRASH_REPORT", "1")]);
             limit_memory(&mut command, None);
         }
-        let group = Group::new()?;
-        let mut child = group.spawn(&mut command)?;
-        let (verdict, succeeded) = mpsc::channel();
-        let started = Instant::now();
-        thread::Builder::new()
-            .spawn(move || verdict.send(child.wait().is_ok_and(|status| status.success())))?;
+        let process = Background::spawn(&mut command)?;
         self.runs += 1;
-        Ok(Run { succeeded, started, _group: group, _folder: folder })
+        Ok(Run { process, started: Instant::now(), _folder: folder })
     }
 
-    fn wait(&mut self, run: &Run) -> bool {
+    fn succeeds(&mut self, run: &Run) -> io::Result<bool> {
         while !self.config.stop.load(Ordering::Relaxed) {
-            if let Ok(succeeded) = run.succeeded.recv_timeout(POLL) {
-                return succeeded;
+            if let Some(status) = run.process.wait(POLL)? {
+                return Ok(status.success());
             }
             if self.config.timeout.is_some_and(|limit| run.started.elapsed() > limit) {
                 self.timeouts += 1;
                 break;
             }
         }
-        false
+        Ok(false)
     }
 }

@@ -56,6 +56,22 @@ impl Body {
         id
     }
 
+    /// Puts the instructions that `before` gives for each placed one, and that are in no block,
+    /// in front of it.
+    pub fn place_before_each<I: IntoIterator<Item = InstId>>(
+        &mut self,
+        mut before: impl FnMut(InstId) -> I,
+    ) {
+        for &block in &self.order {
+            for anchor in std::mem::take(&mut self.blocks[block].insts) {
+                for inst in before(anchor).into_iter().chain([anchor]) {
+                    self.blocks[block].insts.push(inst);
+                    self.parents[inst] = block.into();
+                }
+            }
+        }
+    }
+
     /// The block of `inst` and its index there.
     ///
     /// # Panics

@@ -12,8 +12,13 @@ type Runner = Box<dyn Fn(&mut Module, &mut Statistics)>;
 /// Reads the text between a pass's angle brackets. `timed` asks the pass to measure itself.
 type Builder = fn(options: &str, timed: bool) -> Result<Runner, String>;
 
-const PASSES: &[(&str, Builder)] =
-    &[("attributor", attributor), ("verify", |options, _| without_options(options, |_, _| ()))];
+const PASSES: &[(&str, Builder)] = &[
+    ("attributor", attributor),
+    ("objc-arc", |options, timed| arc(options, timed, irvet_arc::optimize)),
+    ("objc-arc-contract", |options, timed| arc(options, timed, irvet_arc::contract)),
+    ("objc-arc-expand", |options, timed| arc(options, timed, irvet_arc::expand)),
+    ("verify", |options, _| without_options(options, |_, _| ())),
+];
 
 fn attributor(options: &str, timed: bool) -> Result<Runner, String> {
     let mut options =
@@ -26,7 +31,22 @@ fn attributor(options: &str, timed: bool) -> Result<Runner, String> {
     }))
 }
 
-fn without_options(options: &str, run: fn(&mut Module, &mut Statistics)) -> Result<Runner, String> {
+fn arc(
+    options: &str,
+    timed: bool,
+    pass: fn(&mut Module) -> irvet_arc::Statistics,
+) -> Result<Runner, String> {
+    without_options(options, move |module, statistics| {
+        let run = pass(module);
+        statistics.counters.extend(run.iter().map(|(rewrite, count)| (rewrite.name(), count)));
+        statistics.tables.extend(timed.then(|| run.to_string()));
+    })
+}
+
+fn without_options(
+    options: &str,
+    run: impl Fn(&mut Module, &mut Statistics) + 'static,
+) -> Result<Runner, String> {
     if options.is_empty() { Ok(Box::new(run)) } else { Err("it takes no options".into()) }
 }
 

@@ -1,0 +1,6 @@
+//! What the transformations ask about a function.
+
+pub(crate) mod flow;
+pub(crate) mod identity;
+pub(crate) mod lifetime;
+pub(crate) mod provenance;

@@ -1,0 +1,324 @@
+//! One function under change. Edits are collected and applied together, so that a sweep costs
+//! the length of the function however much it changes.
+
+use std::mem::take;
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use irvet_ir::{
+    AttrKind, AttrPosition, BlockId, Body, Call, Cfg, Context, Function, Global, GlobalId,
+    GlobalKind, Inst, InstId, Intrinsic, Linkage, MdKind, MdNode, Module, Op, TailKind, TypeId,
+    Value,
+};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::analysis::identity::Identity;
+use crate::{Kind, Rewrite, Statistics};
+
+pub(crate) struct Editor<'a> {
+    pub(crate) module: &'a mut Module,
+    pub(crate) cx: Context,
+    id: GlobalId,
+    /// Taken out of the module until [`Editor::close`].
+    pub(crate) body: Body,
+    pub(crate) cfg: Cfg,
+    /// The reachable instructions in reverse postorder, as of the last commit. Others are left alone.
+    pub(crate) order: Vec<InstId>,
+    /// As of the last commit.
+    pub(crate) identity: Identity,
+    pub(crate) kinds: SecondaryMap<InstId, Kind>,
+    imprecise: MdKind,
+    statistics: &'a mut Statistics,
+    pending: Edits,
+}
+
+#[derive(Default)]
+struct Edits {
+    any: bool,
+    removed: EntitySet<InstId>,
+    replaced: FxHashMap<InstId, Value>,
+    inserted: FxHashMap<InstId, SmallVec<[InstId; 2]>>,
+}
+
+impl<'a> Editor<'a> {
+    /// `None` unless `id` is a function that counts references and may be optimized.
+    pub(crate) fn open(
+        module: &'a mut Module,
+        id: GlobalId,
+        statistics: &'a mut Statistics,
+    ) -> Option<Self> {
+        let function = module[id].as_function()?;
+        let mut kinds = SecondaryMap::new();
+        let mut is_relevant = false;
+        for (id, inst) in
+            function.body.as_ref()?.insts().filter(|(_, inst)| inst.callee().is_some())
+        {
+            kinds[id] = Kind::of(module, inst);
+            is_relevant |= !matches!(kinds[id], Kind::Call | Kind::QuietCall)
+                || Kind::attached_to(module, inst).is_some();
+        }
+        let is_exempt = function.attrs.has(&module.cx, AttrPosition::Function, AttrKind::OptNone);
+        if !is_relevant || is_exempt && statistics.is_optional() {
+            return None;
+        }
+        let (cx, body) = (module.cx.clone(), take(module.body_mut(id)));
+        let mut editor = Self {
+            imprecise: MdKind::new(&cx, b"clang.imprecise_release"),
+            cfg: Cfg::new(&body),
+            order: Vec::new(),
+            identity: Identity::default(),
+            pending: Edits::default(),
+            module,
+            cx,
+            id,
+            body,
+            kinds,
+            statistics,
+        };
+        editor.refresh();
+        Some(editor)
+    }
+
+    pub(crate) fn close(mut self) {
+        self.apply();
+        *self.module.body_mut(self.id) = self.body;
+    }
+
+    /// Applies the pending edits, and says whether there were any.
+    pub(crate) fn commit(&mut self) -> bool {
+        let changed = self.apply();
+        if changed {
+            self.refresh();
+        }
+        changed
+    }
+
+    /// To be called when blocks or edges were added.
+    pub(crate) fn refresh_cfg(&mut self) {
+        self.cfg = Cfg::new(&self.body);
+        self.refresh();
+    }
+
+    fn refresh(&mut self) {
+        self.order.clear();
+        for &block in self.cfg.reverse_postorder() {
+            self.order.extend(self.body[block].insts());
+        }
+        self.identity = Identity::new(self);
+    }
+
+    fn apply(&mut self) -> bool {
+        let Edits { any, removed, mut replaced, mut inserted } = take(&mut self.pending);
+        if !inserted.is_empty() {
+            self.body.place_before_each(|anchor| inserted.remove(&anchor).unwrap_or_default());
+        }
+        if !replaced.is_empty() {
+            self.body.map_values(|value| resolve(&mut replaced, value));
+        }
+        if !removed.is_empty() {
+            self.body.retain_insts(|id, _| !removed.contains(id));
+        }
+        any
+    }
+
+    pub(crate) fn record(&mut self, rewrite: Rewrite) {
+        self.statistics.record(rewrite);
+    }
+
+    pub(crate) fn has(&self, wanted: impl Fn(Kind) -> bool) -> bool {
+        self.order.iter().any(|&inst| wanted(self.kinds[inst]))
+    }
+
+    /// The instructions of a wanted kind, for a loop that edits.
+    pub(crate) fn find(&self, wanted: impl Fn(Kind) -> bool) -> Vec<InstId> {
+        self.order.iter().copied().filter(|&inst| wanted(self.kinds[inst])).collect()
+    }
+
+    /// The name that a call's first argument belongs to.
+    pub(crate) fn object(&self, call: InstId) -> Value {
+        self.identity.root(self.body[call].args()[0])
+    }
+
+    pub(crate) fn attached(&self, inst: InstId) -> Option<Kind> {
+        Kind::attached_to(self.module, &self.body[inst])
+    }
+
+    pub(crate) fn block_of(&self, inst: InstId) -> BlockId {
+        self.body.block_of(inst).expect("the instruction is placed")
+    }
+
+    /// Whether a call in another block might need another `funclet` bundle.
+    pub(crate) fn has_funclets(&self) -> bool {
+        let is_funclet =
+            |&inst: &InstId| matches!(self.body[inst].op, Op::CatchPad | Op::CleanupPad);
+        self.order.iter().any(is_funclet)
+    }
+
+    pub(crate) fn is_precise(&self, release: InstId) -> bool {
+        self.body[release].metadata.get(self.imprecise).is_none()
+    }
+
+    pub(crate) fn make_precise(&mut self, release: InstId) {
+        self.body[release].metadata.remove(self.imprecise);
+    }
+
+    pub(crate) fn make_imprecise(&mut self, release: InstId) {
+        let empty = self.module.add_node(MdNode::tuple([]));
+        self.body[release].metadata.set(self.imprecise, empty);
+    }
+
+    pub(crate) fn is_removed(&self, inst: InstId) -> bool {
+        self.pending.removed.contains(inst)
+    }
+
+    /// Removes `inst`. If its result is a copy of an argument, that takes its place.
+    pub(crate) fn remove(&mut self, inst: InstId) {
+        if let Some(index) = self.kinds[inst].copied_argument() {
+            self.replace_uses(inst, self.body[inst].args()[index]);
+        }
+        self.pending.removed.insert(inst);
+        self.pending.any = true;
+    }
+
+    /// The first replacement of an instruction stands.
+    pub(crate) fn replace_uses(&mut self, inst: InstId, value: Value) {
+        self.pending.replaced.entry(inst).or_insert(value);
+        self.pending.any = true;
+    }
+
+    /// Puts `inst` before `anchor`, after all that was put there earlier.
+    pub(crate) fn insert(&mut self, anchor: InstId, inst: Inst) -> InstId {
+        let kind = Kind::of(self.module, &inst);
+        let id = self.body.create_inst(inst);
+        self.kinds[id] = kind;
+        self.pending.inserted.entry(anchor).or_default().push(id);
+        self.pending.any = true;
+        id
+    }
+
+    /// A copy of the counting call `call`, on `object`.
+    pub(crate) fn copy_call(&self, call: InstId, object: Value) -> Inst {
+        let mut copy = Inst { name: None, ..self.body[call].clone() };
+        copy.args_mut()[0] = object;
+        if let Some(call) = copy.op.call_mut() {
+            // What held of the operand at the old place need not hold at the new one.
+            call.attrs = irvet_ir::AttrList::new(
+                call.attrs.get(AttrPosition::Function),
+                Default::default(),
+                [],
+            );
+        }
+        copy
+    }
+
+    /// A call that stands in for `model`: in its funclet, and at its place in the source.
+    pub(crate) fn call_like(
+        &self,
+        model: InstId,
+        fn_ty: TypeId,
+        callee: Value,
+        args: &[Value],
+    ) -> Inst {
+        let model = &self.body[model];
+        let mut call = Call::new(fn_ty, args.len());
+        call.attrs.add(&self.cx, AttrPosition::Function, AttrKind::NoUnwind);
+        let funclet = model.bundles().find(|&(tag, _)| self.cx[tag] == "funclet");
+        call.bundles.extend(funclet.map(|(tag, _)| irvet_ir::Bundle { tag, len: 1 }));
+        let mut inst = Inst::call(call, self.cx.signature(fn_ty).ret, callee, args);
+        inst.operands.extend(funclet.map(|(_, pad)| pad[0]));
+        if let Some(location) = model.metadata.get(MdKind::Dbg) {
+            inst.metadata.set(MdKind::Dbg, location);
+        }
+        inst
+    }
+
+    /// A call of the runtime that stands in for `model`.
+    pub(crate) fn runtime_call(
+        &mut self,
+        model: InstId,
+        callee: Intrinsic,
+        args: &[Value],
+    ) -> Inst {
+        let (fn_ty, address) = self.declare(callee, args.len());
+        let mut inst = self.call_like(model, fn_ty, address, args);
+        if let Some(call) = inst.op.call_mut() {
+            call.tail = wants_tail(Kind::of_intrinsic(callee)).then_some(TailKind::Tail);
+        }
+        inst
+    }
+
+    /// Turns `call` into another call of the runtime, on `object`.
+    pub(crate) fn convert(&mut self, call: InstId, callee: Intrinsic, object: Value) {
+        let mut new = self.runtime_call(call, callee, &[object]);
+        if new.ty == TypeId::VOID {
+            self.replace_uses(call, object);
+        } else {
+            new.name = self.body[call].name;
+        }
+        if let (Some(old), Some(new)) = (self.body[call].op.call(), new.op.call_mut())
+            && old.tail == Some(TailKind::NoTail)
+        {
+            new.tail = old.tail;
+        }
+        self.body[call] = new;
+        self.kinds[call] = Kind::of_intrinsic(callee);
+        self.pending.any = true;
+    }
+
+    /// The type and address of a function of the runtime that takes `arity` pointers.
+    pub(crate) fn declare(&mut self, intrinsic: Intrinsic, arity: usize) -> (TypeId, Value) {
+        let is_void = matches!(intrinsic, Intrinsic::ObjcRelease | Intrinsic::ObjcStoreStrong);
+        let ret = if is_void { TypeId::VOID } else { TypeId::PTR };
+        let fn_ty = self.cx.fn_type(ret, &[TypeId::PTR; 2][..arity], false);
+        let name = format!("llvm.{}", intrinsic.base_name().expect("a known intrinsic"));
+        let id = self.module.find(&name).unwrap_or_else(|| {
+            let attrs = intrinsic.attrs(&self.cx, self.cx.signature(fn_ty));
+            let function = GlobalKind::Function(Function { attrs, ..Function::declaration(fn_ty) });
+            self.module.add(&name, Global::new(Linkage::External, function))
+        });
+        (fn_ty, self.module.address_of(id).into())
+    }
+
+    /// Whether `order[index]` runs directly after the call that gave its operand, which is what
+    /// the runtime looks for to hand a result over.
+    pub(crate) fn follows_its_call(&self, index: usize) -> bool {
+        let inst = self.order[index];
+        let Some(call) = self.object(inst).as_inst() else { return false };
+        if !matches!(self.kinds[call], Kind::Call | Kind::QuietCall) {
+            return false;
+        }
+        let block = self.block_of(inst);
+        let earlier =
+            self.order[..index].iter().rev().take_while(|&&it| self.block_of(it) == block);
+        let emits_code = |&&it: &&InstId| {
+            self.kinds[it] != Kind::NoCall
+                || self.body[it].op != Op::Phi && self.identity.root(it.into()) == it.into()
+        };
+        match earlier.take(MAX_CASTS).find(emits_code) {
+            Some(&previous) => previous == call,
+            None => self.body[call].successors().next() == Some(block),
+        }
+    }
+}
+
+/// How many casts are looked through between a call and the retain of its result.
+const MAX_CASTS: usize = 16;
+
+/// `autorelease` is left out: as a tail call, the runtime would take it for a hand-over.
+pub(crate) fn wants_tail(kind: Kind) -> bool {
+    use Kind::*;
+    matches!(kind, Retain | RetainRv | UnsafeClaimRv | AutoreleaseRv | RetainAutoreleaseRv)
+}
+
+/// Follows replacements to their end, and shortens the chain for the next use.
+fn resolve(replaced: &mut FxHashMap<InstId, Value>, start: Value) -> Value {
+    let mut end = start;
+    while let Some(&next) = end.as_inst().and_then(|inst| replaced.get(&inst)) {
+        end = next;
+    }
+    let mut value = start;
+    while let Some(next) = value.as_inst().and_then(|inst| replaced.get_mut(&inst)) {
+        value = std::mem::replace(next, end);
+    }
+    end
+}

@@ -151,7 +151,7 @@ fn returned_pair(function: &Editor, ret: usize, call: InstId) -> Option<(InstId,
 
 /// Going backward, the instructions that run before `order[index]`, and never without it unless
 /// they are terminators.
-fn straight_line_before<'a>(function: &'a Editor, index: usize) -> impl Iterator<Item = InstId> {
+fn straight_line_before(function: &Editor, index: usize) -> impl Iterator<Item = InstId> {
     let (body, block) = (&function.body, function.block_of(function.order[index]));
     let only_predecessor = |block| match *function.cfg.predecessors(block) {
         [previous] => Some(previous),

@@ -23,6 +23,10 @@ pub(crate) fn answer(request: &Request) -> Response {
     };
     match &request.job {
         Job::Optimize { pipeline } => optimize(&module, pipeline),
+        Job::Execute { function } => match crate::jit::execute(&module, function) {
+            Ok(shown) => Response::Shown(shown),
+            Err(why) => Response::Refused(why),
+        },
     }
 }
 

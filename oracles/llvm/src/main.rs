@@ -2,6 +2,7 @@
 //!
 //! Its arguments are LLVM's own command-line options.
 
+mod jit;
 mod jobs;
 mod like_opt;
 mod supervisor;

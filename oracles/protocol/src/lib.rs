@@ -11,7 +11,13 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 /// Raised with every change to [`Request`] or [`Response`].
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
+
+/// The function `void (ptr, i64)` through which an executed module reports that many bytes.
+pub const SHOW: &str = "irvet.show";
+
+/// In the log of a process that died in a module's own code, rather than while compiling it.
+pub const EXECUTION_BEGINS: &str = "irvet-llvm: calling the compiled module";
 
 /// The worker's first message. Its layout never changes, so any two releases can compare versions.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,12 +41,17 @@ pub struct Request {
 pub enum Job {
     /// Runs a pipeline in the syntax of `opt -passes`, then verifies and prints the module.
     Optimize { pipeline: String },
+    /// Compiles the module for this machine, without optimization, and calls a `void ()` function.
+    /// Nothing confines that code, so send only what is known to be harmless.
+    Execute { function: String },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Response {
     /// The text of the optimized module.
     Module(#[serde(with = "serde_bytes")] Vec<u8>),
+    /// The bytes of each call of [`SHOW`].
+    Shown(Vec<Vec<u8>>),
     /// What LLVM's parser or verifier said of the request's module.
     InvalidInput(String),
     /// What LLVM's verifier said of the optimized module.

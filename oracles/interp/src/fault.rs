@@ -166,7 +166,9 @@ fault_kinds! {
     FalseAssumption "false assumption" "'llvm.assume' Intrinsic"
         "The condition and each operand bundle of an assumption must hold.",
     BadVarArg "read past the variable arguments" "'va_arg' Instruction"
-        "Only as many arguments may be read as were passed.",
+        "Only as many arguments may be read as were passed, each with its own type.",
+    BadJump "longjmp to a call that has ended" "Function Attributes"
+        "A `returns_twice` call can return again only while its caller is running.",
 }
 
 impl ClaimSite {

@@ -231,7 +231,7 @@ impl<'p> Machine<'p> {
         self.inspections.clear();
         self.comparisons.clear();
         self.discoveries.drain(..).for_each(|mark| mark.set(false));
-        self.system.reset();
+        self.system.transcript.clear();
         (self.clock, self.context, self.steps, self.decisions) = (1, 1, 0, 0);
         (self.has_loaded_undef, self.has_volatile_block) = (false, false);
         (self.pending, self.heap_top) = (None, region::HEAP);

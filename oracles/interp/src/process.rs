@@ -2,10 +2,10 @@
 
 use std::io::{Read, Write};
 
-use irvet_ir::{Module, TypeId};
+use irvet_ir::{Linkage, Module, TypeId};
 
-use crate::builtins::Streams;
-use crate::{Cell, Limits, Machine, Pause, Placement, Program, Role, Stop};
+use crate::builtins::{Abrupt, Streams};
+use crate::{Cell, Limits, Machine, ObjectKind, Placement, Program, Role, RunChoices, Stop};
 
 /// All that a program can see of its host.
 pub struct Process<'a> {
@@ -31,71 +31,57 @@ const ABORTED: i32 = 134;
 /// Runs the constructors, `main` and the destructors, with every check on. Gives the exit status.
 pub fn run_main(module: &Module, process: Process) -> Result<i32, Stopped> {
     let program = Program::new(module, Role::Standalone, &Placement::new(module, module));
-    let mut machine = Machine::new(&program, process.limits)
-        .map_err(|stop| Stopped { report: stop.to_string(), stop })?;
-    machine.system.streams =
-        Some(Streams { stdin: process.stdin, stdout: process.stdout, stderr: process.stderr });
-    let ended = match machine.start(process.args) {
-        Ok(status) | Err(Stop::Exit(status)) => machine.finish().map(|()| status),
-        Err(stop) => Err(stop),
-    };
-    match ended {
-        Ok(status) | Err(Stop::Exit(status)) => Ok(status),
-        Err(Stop::Abort) => Ok(ABORTED),
-        Err(stop) => Err(Stopped { report: machine.report(&stop), stop }),
-    }
+    let stopped = |stop: Stop| Stopped { report: stop.to_string(), stop };
+    let mut machine = Machine::new(&program, process.limits).map_err(stopped)?;
+    // Only the library is linked in.
+    let weak_is_null = module.globals().any(|(_, global)| global.linkage == Linkage::ExternWeak);
+    machine.reset(&RunChoices { weak_is_null, ..RunChoices::default() }).map_err(stopped)?;
+    machine.system.streams = Some(Streams::new(process.stdin, process.stdout, process.stderr));
+    let stop =
+        match machine.start(process.args).map_or_else(|end| end, |status| machine.exit(status)) {
+            Abrupt::Stop(Stop::Exit(status)) => return Ok(status),
+            Abrupt::Stop(Stop::Abort) => return Ok(ABORTED),
+            Abrupt::Stop(stop) => machine.missing_variable(&stop).unwrap_or(stop),
+            Abrupt::Leave(_) => Stop::unsupported("unwinding out of the program"),
+        };
+    Err(Stopped { report: machine.report(&stop), stop })
 }
 
 impl Machine<'_> {
-    /// Calls a function of the program and runs it to its end, which must need no outside world.
-    pub(crate) fn call_through(
-        &mut self,
-        callee: Cell,
-        args: &[Cell],
-    ) -> Result<Option<Cell>, Stop> {
-        self.call(callee, args)?;
-        match self.run()? {
-            Pause::Returned => Ok(self.result.first().copied()),
-            Pause::Unwound => Err(Stop::unsupported("unwinding out of the program")),
-            Pause::External => {
-                let name = self.external_call()?.function.map(|id| self.module.show_global(id));
-                Err(Stop::unsupported(format!("external function {}", name.unwrap_or_default())))
-            }
-        }
-    }
-
-    fn start(&mut self, args: &[Vec<u8>]) -> Result<i32, Stop> {
+    /// Runs the constructors and `main`, and gives its result.
+    fn start(&mut self, args: &[Vec<u8>]) -> Result<i32, Abrupt> {
         let main = self.module.find("main").filter(|&id| self.module[id].body().is_some());
         let main = main.ok_or_else(|| Stop::unsupported("module without a definition of @main"))?;
-        let word = i64::from(self.program.pointer_bits / 8);
-        // The arguments, a null pointer, and an empty environment.
-        let argv =
-            self.allocate(&[Cell::int((args.len() as u64 + 2) * word as u64)], None, true)?;
-        for (index, arg) in (0..).zip(args) {
-            let text = self.allocate(&[Cell::int(arg.len() as u64 + 1)], None, true)?;
-            self.write_plain(text, arg)?;
-            self.store(argv.offset(index * word), TypeId::PTR, &[text])?;
-        }
-        let all = [Cell::int(args.len() as u64), argv, argv.offset((args.len() as i64 + 1) * word)];
         let params = &self.module.cx.signature(self.module.function(main).ty).params;
         if ![TypeId::I32, TypeId::PTR, TypeId::PTR].starts_with(params) {
-            return Err(Stop::unsupported("@main with other parameters than C gives it"));
+            return Err(Stop::unsupported("@main with other parameters than C gives it").into());
         }
+        self.provide_variables()?;
+        let destructors = self.listed_functions("llvm.global_dtors")?;
+        self.system.exit_handlers = destructors.into_iter().map(|it| (it, None)).collect();
+
+        // The arguments, a null pointer, and an empty environment.
+        let (count, word) = (args.len() as i64, self.word());
+        let argv = self.allocate(((count + 2) * word) as u64, None, true)?;
+        for (index, arg) in (0..).zip(args) {
+            let text = self.new_string(arg)?;
+            self.store_pointer(argv.offset(index * word), text)?;
+        }
+        let all = [Cell::int(count as u64), argv, argv.offset((count + 1) * word)];
         for constructor in self.listed_functions("llvm.global_ctors")? {
-            self.call_through(constructor, &[])?;
+            self.call_back(constructor, &[])?;
         }
         let main = self.global(main)?;
-        let status = self.call_through(main, &all[..params.len()])?;
-        Ok(status.map_or(Ok(0), |status| self.require_number(status))? as i32)
+        let status = self.call_back(main, &all[..params.len()])?;
+        Ok(self.require_number(status)? as i32)
     }
 
-    fn finish(&mut self) -> Result<(), Stop> {
-        while let Some(handler) = self.system.exit_handlers.pop() {
-            self.call_through(handler, &[])?;
-        }
-        for destructor in self.listed_functions("llvm.global_dtors")?.into_iter().rev() {
-            self.call_through(destructor, &[])?;
-        }
-        Ok(())
+    /// A fault on a variable that the module only declares is no fault of the program's.
+    fn missing_variable(&self, stop: &Stop) -> Option<Stop> {
+        let Stop::Undefined(fault) = stop else { return None };
+        let object = self.object(fault.object?);
+        let ObjectKind::Variable(id) = object.kind else { return None };
+        let name = self.module.show_global(id);
+        (!object.is_live()).then(|| Stop::unsupported(format!("external variable {name}")))
     }
 }

@@ -114,7 +114,11 @@ pub(crate) fn extent(module: &Module, id: GlobalId) -> (u64, u64) {
         }
         _ => layout.abi_align(variable.ty).bytes(),
     };
-    let size = if size == 0 && variable.init.is_none() { OPEN_ENDED } else { size };
+    let size = match variable.init {
+        None if size == 0 => OPEN_ENDED,
+        None => builtins::variable_size(module.name(id)).unwrap_or(0).max(size),
+        Some(_) => size,
+    };
     (size, global.align.map_or_else(implied, Align::bytes))
 }
 

@@ -1,44 +1,45 @@
-//! Allocators: those of C, and any that `allockind` describes. An allocation always succeeds.
+//! Allocators: those of C, and any that `allockind` describes. An allocation always succeeds,
+//! unless a whole program asks for a quarter of the address space.
 
 use irvet_ir::attr::{AllocKind, MemoryLocation, ModRef};
 use irvet_ir::{AttrArg, AttrKind, AttrPosition, Function, Module};
 
 use super::Builtin;
+use super::statics::Errno;
+use super::table::{Kind, NULL, Pointer};
 use crate::checks::access::{Place, Request};
-use crate::{Cell, Limit, Machine, NewObject, ObjectKind, Stop, region};
+use crate::{Cell, Cells, Limit, Machine, NewObject, ObjectKind, Role, Stop, region};
 
 /// What `malloc` guarantees on the common 64-bit targets, and LLVM assumes nowhere more of.
 const MALLOC_ALIGN: u64 = 16;
-const NULL: Cell = Cell::int(0);
 
-pub(super) const FUNCTIONS: &[Builtin] = &[
-    Builtin {
-        name: "malloc",
-        signature: "p:i",
-        run: |machine, args| machine.allocate(&[args[0]], None, false),
-    },
-    Builtin {
-        name: "calloc",
-        signature: "p:ii",
-        run: |machine, args| machine.allocate(args, None, true),
-    },
-    Builtin {
-        name: "aligned_alloc",
-        signature: "p:ii",
-        run: |machine, args| machine.allocate(&[args[1]], Some(args[0]), false),
-    },
-    Builtin {
-        name: "realloc",
-        signature: "p:pi",
-        run: |machine, args| machine.reallocate(args[0], &[args[1]], None, false),
-    },
-    Builtin { name: "free", signature: "v:p", run: |machine, args| machine.deallocate(args[0]) },
-];
+pub(super) const FUNCTIONS: &[Builtin] = functions! { machine;
+    "malloc" (size: u64) -> Pointer => machine.allocate(size, None, false)?;
+    "calloc" (count: u64, size: u64) -> Pointer => machine.allocate(count.saturating_mul(size), None, true)?;
+    "aligned_alloc" (align: u64, size: u64) -> Pointer => machine.allocate(size, Some(align), false)?;
+    "realloc" (block: Pointer, size: u64) -> Pointer => machine.reallocate(block, size, None, false)?;
+    "free" (block: Pointer) -> () => machine.deallocate(block)?;
+};
+
+pub(super) const EXTENSIONS: &[Builtin] = functions! { machine;
+    "memalign" (align: u64, size: u64) -> Pointer => machine.allocate(size, Some(align), false)?;
+    "posix_memalign" (to: Pointer, align: u64, size: u64) -> u64 => match machine.allocate(size, Some(align), false)? {
+        NULL => Errno::InvalidArgument as u64,
+        block => machine.store_pointer(to, block).map(|()| 0)?,
+    };
+    "reallocarray" (block: Pointer, count: u64, size: u64) -> Pointer =>
+        machine.reallocate(block, count.saturating_mul(size), None, false)?;
+    "malloc_usable_size" (block: Pointer) -> u64 => machine.object(machine.object_of(block)).size;
+};
 
 const DESCRIBED: Builtin = Builtin {
-    name: "allockind",
-    signature: "",
-    run: |machine, args| machine.act_as_described(args),
+    names: "",
+    result: Kind::Any,
+    params: &[],
+    run: |machine, _| {
+        machine.result = machine.act_as_described()?.into_iter().collect();
+        Ok(())
+    },
 };
 
 /// The built-in allocator, if the attributes of `function` say enough about what it does.
@@ -68,18 +69,19 @@ fn parameter_with(module: &Module, function: &Function, kind: AttrKind) -> Optio
 }
 
 impl Machine<'_> {
-    fn act_as_described(&mut self, args: &[Cell]) -> Result<Cell, Stop> {
-        let module = self.module;
+    fn act_as_described(&mut self) -> Result<Option<Pointer>, Stop> {
+        let (module, args) =
+            (self.module, Cells::from_slice(&self.args[self.frame().args_at as usize..]));
         let function =
             module.function(self.frame().contract.expect("the callee is declared").function);
         let attrs = &module.cx[function.attrs.get(AttrPosition::Function)];
         let argument = |kind| parameter_with(module, function, kind).map(|index| args[index]);
-        let factors: Vec<Cell> = match attrs.arg(AttrKind::AllocSize) {
-            Some(&AttrArg::IntPair(size, count)) => {
-                [Some(size), count].iter().flatten().map(|&index| args[index as usize]).collect()
+        let mut size = 1u64;
+        if let Some(&AttrArg::IntPair(first, second)) = attrs.arg(AttrKind::AllocSize) {
+            for index in [Some(first), second].into_iter().flatten() {
+                size = size.saturating_mul(self.require_number(args[index as usize])?);
             }
-            _ => Vec::new(),
-        };
+        }
         let stated = module.cx[function.attrs.get(AttrPosition::Return)]
             .align()
             .map(|align| Cell::int(align.bytes()));
@@ -87,13 +89,13 @@ impl Machine<'_> {
         // Without `uninitialized` the contents are unknown, but not undef.
         let is_zeroed = !kind.contains(AllocKind::UNINITIALIZED);
         // Only C's allocators are known to give any alignment.
-        let align = align.or(Some(Cell::int(1)));
+        let align = Some(align.map_or(Ok(1), |align| self.require_number(align))?);
         match argument(AttrKind::AllocPtr) {
-            Some(block) if kind.contains(AllocKind::FREE) => self.deallocate(block),
+            Some(block) if kind.contains(AllocKind::FREE) => self.deallocate(block).map(|()| None),
             Some(block) if kind.contains(AllocKind::REALLOC) => {
-                self.reallocate(block, &factors, align, is_zeroed)
+                self.reallocate(block, size, align, is_zeroed).map(Some)
             }
-            _ => self.allocate(&factors, align, is_zeroed),
+            _ => self.allocate(size, align, is_zeroed).map(Some),
         }
     }
 
@@ -106,19 +108,17 @@ impl Machine<'_> {
         }
     }
 
-    /// A new block whose size is the product of `factors`.
     pub(crate) fn allocate(
         &mut self,
-        factors: &[Cell],
-        align: Option<Cell>,
+        size: u64,
+        align: Option<u64>,
         is_zeroed: bool,
-    ) -> Result<Cell, Stop> {
+    ) -> Result<Pointer, Stop> {
         self.use_allocator()?;
-        let mut size = 1u64;
-        for &factor in factors {
-            size = size.saturating_mul(self.require_number(factor)?);
+        let align = align.unwrap_or(MALLOC_ALIGN);
+        if self.role == Role::Standalone && size >> (self.program.pointer_bits - 2) != 0 {
+            return self.fail(Errno::OutOfMemory, NULL);
         }
-        let align = align.map_or(Ok(MALLOC_ALIGN), |align| self.require_number(align))?;
         if !align.is_power_of_two() {
             return Ok(NULL);
         }
@@ -134,14 +134,14 @@ impl Machine<'_> {
         Ok(self.memory.start_of(id))
     }
 
-    fn reallocate(
+    pub(super) fn reallocate(
         &mut self,
-        block: Cell,
-        factors: &[Cell],
-        align: Option<Cell>,
+        block: Pointer,
+        size: u64,
+        align: Option<u64>,
         is_zeroed: bool,
-    ) -> Result<Cell, Stop> {
-        let new = self.allocate(factors, align, is_zeroed)?;
+    ) -> Result<Pointer, Stop> {
+        let new = self.allocate(size, align, is_zeroed)?;
         if new == NULL || block.is_known() && block.bits == 0 {
             return Ok(new);
         }
@@ -152,11 +152,11 @@ impl Machine<'_> {
         self.free(block).map(|()| new)
     }
 
-    fn deallocate(&mut self, block: Cell) -> Result<Cell, Stop> {
+    pub(super) fn deallocate(&mut self, block: Pointer) -> Result<(), Stop> {
         self.use_allocator()?;
         if !block.is_known() || block.bits != 0 {
             self.free(block)?;
         }
-        Ok(NULL)
+        Ok(())
     }
 }

@@ -1,33 +1,68 @@
-//! Library functions that the interpreter carries out itself.
+//! The C and C++ libraries, as far as the interpreter carries them out itself.
 //!
-//! LLVM knows these by name: it folds calls of them and adds attributes to their declarations. A
-//! declaration is built in if its name and signature are in one of the tables. Each function works
-//! through checked accesses, so the attributes on its declaration and its calls are enforced.
+//! A declaration is built in if its name and signature are in one of the tables. Each function
+//! works through checked accesses, so the attributes on its declaration and its calls are enforced.
+//! None touches the host's files, network, clock or environment: a program sees its three standard
+//! streams and nothing else. Where C leaves a layout or a spelling open, glibc's is used.
 
+#[macro_use]
+mod table;
+
+mod characters;
+mod cxx;
+mod digits;
+mod format;
 mod heap;
+mod host;
+mod jump;
+mod math;
+mod numerals;
 mod program;
+mod scan;
+mod sort;
+mod statics;
+mod stdio;
 mod strings;
+mod text;
+mod time;
 
-use std::io::{Read, Write};
 use std::sync::LazyLock;
 
-use irvet_ir::{AttrKind, AttrPosition, FloatKind, FnType, GlobalId, Module, Type};
-use rustc_hash::FxHashSet;
+use irvet_ir::{AttrKind, AttrPosition, GlobalId};
+use rustc_hash::{FxHashMap, FxHashSet};
+pub(crate) use statics::variable_size;
+pub(crate) use stdio::Streams;
+pub(crate) use table::{Abrupt, Builtin};
 
-use crate::lower::Contract;
-use crate::value::low_bits;
-use crate::{Cell, Cells, Machine, Program, Role, Stop};
+use crate::{Cell, Program, Role};
 
-pub(crate) struct Builtin {
-    pub(crate) name: &'static str,
-    /// `result:parameters`. `v` is void, `p` a pointer, `i` an integer of up to 64 bits, `f` a
-    /// `float` and `d` a `double`. A final `.` stands for variable arguments.
-    pub(crate) signature: &'static str,
-    /// Takes a cell for each argument. The result is cut to the width of its type.
-    pub(crate) run: fn(&mut Machine, &[Cell]) -> Result<Cell, Stop>,
-}
+/// What LLVM folds, or rewrites into one another. A source and its target use these too.
+const COMPARABLE: &[&[Builtin]] = &[
+    characters::FUNCTIONS,
+    format::FUNCTIONS,
+    heap::FUNCTIONS,
+    math::FUNCTIONS,
+    program::FUNCTIONS,
+    strings::FUNCTIONS,
+];
 
-const TABLES: &[&[Builtin]] = &[heap::FUNCTIONS, program::FUNCTIONS, strings::FUNCTIONS];
+/// What only a whole program gets. To a source and its target, these are the outside world.
+const STANDALONE: &[&[Builtin]] = &[
+    characters::TABLES,
+    cxx::exceptions::FUNCTIONS,
+    cxx::objects::FUNCTIONS,
+    cxx::standard_errors::FUNCTIONS,
+    heap::EXTENSIONS,
+    host::FUNCTIONS,
+    jump::FUNCTIONS,
+    math::WITHOUT_INTRINSIC,
+    program::HANDLERS,
+    scan::FUNCTIONS,
+    sort::FUNCTIONS,
+    stdio::FUNCTIONS,
+    strings::STATEFUL,
+    time::FUNCTIONS,
+];
 
 /// Whether LLVM 22 knows a library function by this name, and so may fold or rewrite its calls.
 pub fn is_library_name(name: &[u8]) -> bool {
@@ -37,38 +72,29 @@ pub fn is_library_name(name: &[u8]) -> bool {
     NAMES.contains(name)
 }
 
+type Index = FxHashMap<&'static [u8], &'static Builtin>;
+
+fn index(tables: &[&'static [Builtin]]) -> Index {
+    let builtins = tables.iter().copied().flatten();
+    builtins
+        .flat_map(|it| it.names.split_whitespace().map(move |name| (name.as_bytes(), it)))
+        .collect()
+}
+
 pub(crate) fn find(program: &Program, id: GlobalId) -> Option<&'static Builtin> {
+    static FOR_ALL: LazyLock<Index> = LazyLock::new(|| index(COMPARABLE));
+    static FOR_PROGRAMS: LazyLock<Index> =
+        LazyLock::new(|| index(&[COMPARABLE, STANDALONE].concat()));
     let module = program.module;
-    let function = module.function(id);
-    let attrs = &module.cx[function.attrs.get(AttrPosition::Function)];
-    let (name, signature) = (module.name(id), module.cx.signature(function.ty));
-    let is_enabled = !attrs.has(AttrKind::NoBuiltin) || program.role == Role::Standalone;
-    let mut all = TABLES.iter().flat_map(|table| table.iter());
-    let named = all.find(|builtin| {
-        is_enabled && name == builtin.name && fits(module, builtin.signature, signature)
-    });
-    named.or_else(|| heap::described(module, function))
-}
-
-fn fits(module: &Module, pattern: &str, signature: &FnType) -> bool {
-    let letter = |&ty| match module.cx[ty] {
-        Type::Void => 'v',
-        Type::Ptr(_) => 'p',
-        Type::Int(..=64) => 'i',
-        Type::Float(FloatKind::Float) => 'f',
-        Type::Float(FloatKind::Double) => 'd',
-        _ => '?',
+    let (function, name) = (module.function(id), &**module.name(id));
+    let named = match program.role {
+        Role::Standalone => FOR_PROGRAMS.get(name).copied().or_else(|| cxx::find(name)),
+        _ if function.attrs.has(&module.cx, AttrPosition::Function, AttrKind::NoBuiltin) => None,
+        _ => FOR_ALL.get(name).copied(),
     };
-    let params = signature.params.iter().map(letter).chain(signature.variadic.then_some('.'));
-    pattern.chars().eq([letter(&signature.ret), ':'].into_iter().chain(params))
-}
-
-/// The standard streams of a whole program.
-#[expect(dead_code, reason = "no library function reads input or reports errors yet")]
-pub(crate) struct Streams<'p> {
-    pub(crate) stdin: &'p mut dyn Read,
-    pub(crate) stdout: &'p mut dyn Write,
-    pub(crate) stderr: &'p mut dyn Write,
+    named
+        .filter(|builtin| builtin.fits(module, function.ty))
+        .or_else(|| heap::described(module, function))
 }
 
 /// The state of the library.
@@ -77,32 +103,24 @@ pub(crate) struct System<'p> {
     /// `None` in a source or target, whose output goes to the transcript.
     pub(crate) streams: Option<Streams<'p>>,
     pub(crate) transcript: Vec<u8>,
-    /// The functions that `atexit` has registered.
-    pub(crate) exit_handlers: Vec<Cell>,
+    /// What is left to run at exit, last first: a function, and its argument if it takes one.
+    pub(crate) exit_handlers: Vec<(Cell, Option<Cell>)>,
+    /// Where the `longjmp` in progress is bound.
+    pub(crate) jump: Option<jump::Landing>,
+    statics: statics::Statics,
+    exceptions: cxx::exceptions::Exceptions,
+    random: host::Random,
+    /// Where `strtok` goes on.
+    next_token: Cell,
+    /// The callbacks in progress, each of which takes some of the host's stack.
+    callbacks: usize,
 }
 
 impl System<'_> {
-    pub(crate) fn reset(&mut self) {
-        self.transcript.clear();
-        self.exit_handlers.clear();
-    }
-
     /// Every value that the library holds, which keeps its origin from being collected.
     pub(crate) fn cells(&self) -> impl Iterator<Item = &Cell> {
-        self.exit_handlers.iter()
-    }
-}
-
-impl Machine<'_> {
-    pub(crate) fn fit_result(&self, result: Cell, contract: &Contract) -> Result<Cells, Stop> {
-        if contract.result.cells.is_empty() {
-            return Ok(Cells::new());
-        }
-        let mask = low_bits(self.program.lane_type(contract.result.ty)?.bits);
-        Ok(Cells::from_slice(&[Cell {
-            bits: result.bits & mask,
-            unknown: result.unknown & mask,
-            ..result
-        }]))
+        let handlers =
+            self.exit_handlers.iter().flat_map(|(function, arg)| arg.iter().chain([function]));
+        handlers.chain(self.exceptions.cells()).chain([&self.next_token])
     }
 }

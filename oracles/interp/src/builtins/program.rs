@@ -1,48 +1,46 @@
-//! Ending the program, and its output.
+//! Ending the program.
 
-use irvet_ir::attr::{MemoryLocation, ModRef};
+use super::stdio::Stream;
+use super::table::{Ignored, Pointer};
+use super::{Abrupt, Builtin};
+use crate::{Machine, Stop};
 
-use super::Builtin;
-use crate::{Cell, Machine, Stop};
+pub(super) const FUNCTIONS: &[Builtin] = functions! { machine;
+    "exit" (status: i64) -> () => Err(machine.exit(status as i32))?;
+    "abort" () -> () => Err(machine.end_program(Stop::Abort))?;
+};
 
-pub(super) const FUNCTIONS: &[Builtin] = &[
-    Builtin { name: "exit", signature: "v:i", run: exit },
-    Builtin {
-        name: "abort",
-        signature: "v:",
-        run: |machine, _| Err(machine.end_program(Stop::Abort)),
-    },
-    Builtin { name: "putchar", signature: "i:i", run: putchar },
-    Builtin { name: "puts", signature: "i:p", run: puts },
-];
-
-fn exit(machine: &mut Machine, args: &[Cell]) -> Result<Cell, Stop> {
-    let status = machine.require_number(args[0])? as i32;
-    Err(machine.end_program(Stop::Exit(status)))
-}
-
-fn putchar(machine: &mut Machine, args: &[Cell]) -> Result<Cell, Stop> {
-    let byte = machine.require_number(args[0])? as u8;
-    machine.print(&[byte]).map(|()| Cell::int(byte.into()))
-}
-
-fn puts(machine: &mut Machine, args: &[Cell]) -> Result<Cell, Stop> {
-    let mut line = machine.read_string(args[0], u64::MAX)?;
-    line.push(b'\n');
-    machine.print(&line).map(|()| Cell::int(line.len() as u64))
-}
+pub(super) const HANDLERS: &[Builtin] = functions! { machine;
+    "_exit _Exit" (status: i64) -> () => Err(machine.end_program(Stop::Exit(status as i32)))?;
+    "atexit" (function: Pointer) -> i64 => machine.at_exit(function, None);
+    "__cxa_atexit __cxa_thread_atexit" (function: Pointer, object: Pointer, _library: Ignored) -> i64 =>
+        machine.at_exit(function, Some(object));
+    "__assert_fail" (condition: Pointer, file: Pointer, line: u64, function: Pointer) -> () => {
+        let [condition, file, function] = [condition, file, function].map(|text| machine.read_string(text));
+        let place = format!(":{line}: ").into_bytes();
+        let message = [&file?[..], &place, &function?, b": Assertion `", &condition?, b"' failed.\n"];
+        Err(machine.abort_with(&message.concat()))?
+    };
+    "__stack_chk_fail" () -> () => Err(machine.end_program(Stop::Abort))?;
+};
 
 impl Machine<'_> {
-    /// Writes to standard output.
-    pub(crate) fn print(&mut self, text: &[u8]) -> Result<(), Stop> {
-        self.touch(MemoryLocation::Inaccessible, ModRef::WRITE)?;
-        self.note_progress();
-        match &mut self.system.streams {
-            Some(streams) => streams.stdout.write_all(text).map_err(|_| Stop::Abort),
-            None => {
-                self.system.transcript.extend_from_slice(text);
-                Ok(())
+    fn at_exit(&mut self, function: Pointer, argument: Option<Pointer>) -> i64 {
+        self.system.exit_handlers.push((function, argument));
+        0
+    }
+
+    /// Runs the exit handlers, and gives what ends the run.
+    pub(crate) fn exit(&mut self, status: i32) -> Abrupt {
+        while let Some((function, argument)) = self.system.exit_handlers.pop() {
+            if let Err(abrupt) = self.call_back(function, argument.as_slice()) {
+                return abrupt;
             }
         }
+        self.end_program(Stop::Exit(status)).into()
+    }
+
+    pub(super) fn abort_with(&mut self, message: &[u8]) -> Stop {
+        self.write_to(Stream::Error, message).err().unwrap_or_else(|| self.end_program(Stop::Abort))
     }
 }

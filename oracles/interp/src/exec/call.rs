@@ -11,22 +11,20 @@ use crate::lower::{CallTarget, Code, Contract, Duties, Site};
 use crate::machine::Frame;
 use crate::program::CalleeKind;
 use crate::{
-    Cell, Cells, ClaimSite, Fault, FaultKind, Limit, Machine, ObjectId, ObjectKind, Pause, Role,
-    Stop,
+    Cell, ClaimSite, Fault, FaultKind, Limit, Machine, ObjectId, ObjectKind, Pause, Role, Stop,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Exit {
     Return,
     Unwind,
+    /// A `longjmp` passes through.
+    Jump,
 }
 
 impl<'p> Machine<'p> {
     /// Calls a function from outside the program; [`Machine::run`] carries the call out. While
     /// the program awaits an external call, this is a callback.
-    ///
-    /// # Panics
-    /// If `args` has fewer cells than the function's parameters.
     pub fn call(&mut self, callee: Cell, args: &[Cell]) -> Result<(), Stop> {
         if let Some(claim) =
             self.frames.last().and_then(|frame| self.promise(frame, AttrKind::NoCallback))
@@ -34,6 +32,10 @@ impl<'p> Machine<'p> {
             return Err(Fault::broken(claim).into());
         }
         let (object, function) = self.resolve_callee(callee)?;
+        let callee = function.map(|id| self.program.callee(id)).transpose()?;
+        if callee.is_some_and(|callee| args.len() < callee.contract.arity as usize) {
+            return Err(FaultKind::CallMismatch.into());
+        }
         let args_at = self.args.len();
         self.args.extend_from_slice(args);
         self.enter(object, function, None, args_at)
@@ -147,10 +149,7 @@ impl<'p> Machine<'p> {
                 self.leave(Exit::Return)
             }
             (CalleeKind::Builtin(builtin), Some(contract)) => {
-                let args = Cells::from_slice(&self.args[args_at..]);
-                let result = (builtin.run)(self, &args)?;
-                self.result = self.fit_result(result, contract)?;
-                self.leave(Exit::Return)
+                self.run_builtin(builtin, contract.signature.0)
             }
             _ => {
                 self.pending = Some(Pause::External);
@@ -272,6 +271,7 @@ impl<'p> Machine<'p> {
             match exit {
                 Exit::Return => self.check_return(&frame)?,
                 Exit::Unwind => self.check_unwind(&frame)?,
+                Exit::Jump => {}
             }
             self.close_scopes(&frame, exit)?;
             self.frames.pop();
@@ -288,17 +288,19 @@ impl<'p> Machine<'p> {
                     Some(if exit == Exit::Return { Pause::Returned } else { Pause::Unwound });
                 return Ok(());
             };
-            match (exit, site.edges) {
-                (Exit::Return, edges) => {
-                    self.receive(site)?;
-                    if let Some(normal) = edges {
-                        return self.take_edge(normal);
-                    }
-                    self.frame_mut().pc += 1;
-                    return Ok(());
-                }
+            let resumed = match (exit, site.edges) {
+                (Exit::Return, _) => Some(site),
                 (Exit::Unwind, Some(normal)) => return self.take_edge(normal + 1),
-                (Exit::Unwind, None) => {}
+                (Exit::Unwind, None) => None,
+                (Exit::Jump, _) => self.land()?,
+            };
+            if let Some(site) = resumed {
+                self.receive(site)?;
+                if let Some(normal) = site.edges {
+                    return self.take_edge(normal);
+                }
+                self.frame_mut().pc += 1;
+                return Ok(());
             }
         }
     }

@@ -10,7 +10,7 @@ use crate::lower::{Code, EdgeIndex, label_address};
 use crate::value::Lane;
 use crate::{
     Cell, Cells, Fault, FaultKind, Limit, Liveness, Location, Machine, NewObject, ObjectId,
-    ObjectKind, Stop, Taint, region,
+    ObjectKind, Role, Stop, Taint, region,
 };
 
 impl<'p> Machine<'p> {
@@ -62,6 +62,13 @@ impl<'p> Machine<'p> {
             }
             (&Op::Fence(atomicity), _) => self.order(atomicity, None).map(|()| Cells::new())?,
             (Op::VaArg, [list]) => self.va_arg(list.cells[0], inst.ty)?,
+            (Op::LandingPad, _) if self.role == Role::Standalone => {
+                let Some(value) = self.enter_landing_pad(inst)? else {
+                    return self.leave(Exit::Unwind);
+                };
+                self.result = value;
+                self.catch(inst.ty)?
+            }
             (Op::LandingPad, _) => self.catch(inst.ty)?,
             (op, operands) => self.compute(op, inst.flags, inst.ty, operands)?,
         };
@@ -166,7 +173,7 @@ impl<'p> Machine<'p> {
         Ok(())
     }
 
-    /// A landing pad is entered whatever its clauses, as if the exception matched one of them.
+    /// A source or target enters a landing pad whatever its clauses, as if one of them matched.
     fn catch(&mut self, ty: TypeId) -> Result<Cells, Stop> {
         let shape = self.program.shape(ty)?;
         let fits =

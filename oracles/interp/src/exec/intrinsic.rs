@@ -88,6 +88,9 @@ impl<'p> Machine<'p> {
                     width,
                 ));
             }
+            (EhTypeIdFor, _) if self.role == crate::Role::Standalone => {
+                return one(Cell::int(self.type_number(inst.args()[0])?.into()));
+            }
             (EhTypeIdFor, _) => {
                 let name = self.module.as_global(inst.args()[0]).map(|id| self.module.name(id));
                 return one(Cell::int(1 + FxBuildHasher.hash_one(name) % 3));

@@ -2,7 +2,7 @@
 
 mod aggregate;
 pub(crate) mod call;
-mod compute;
+pub(crate) mod compute;
 mod constant;
 mod general;
 mod intrinsic;

@@ -119,16 +119,30 @@ impl Machine<'_> {
     /// Takes the next argument from the `va_list` that `list` points to.
     pub(crate) fn va_arg(&mut self, list: Cell, ty: TypeId) -> Result<Cells, Stop> {
         let cursor_at = list.offset(self.list_layout().cursor);
-        let cursor = self.load(cursor_at, TypeId::PTR)?[0];
-        let cursor = self.require_known(cursor, FaultKind::IllDefinedPointer)?;
+        let mut cursor = self.load(cursor_at, TypeId::PTR)?[0];
+        let value = self.next_argument(&mut cursor, ty)?;
+        self.store(cursor_at, TypeId::PTR, &[cursor]).map(|()| value)
+    }
+
+    /// Where the next argument lies, of a `va_list` that was itself passed as an argument.
+    pub(crate) fn cursor_of_passed_list(&mut self, list: Cell) -> Result<Cell, Stop> {
+        match self.list_layout() {
+            layout if layout.size == self.slot_size() => Ok(list),
+            layout => Ok(self.load(list.offset(layout.cursor), TypeId::PTR)?[0]),
+        }
+    }
+
+    /// Reads the argument at `cursor`, and moves that on.
+    pub(crate) fn next_argument(&mut self, cursor: &mut Cell, ty: TypeId) -> Result<Cells, Stop> {
+        *cursor = self.require_known(*cursor, FaultKind::IllDefinedPointer)?;
         let (start, end) = self.argument_slot(cursor.bits.min(u64::MAX / 2), ty);
         let (shape, area) = (self.program.shape(ty)?, self.memory.object_of(cursor.origin));
         if self.memory.objects[area].span(start, shape.size).is_none() {
             return Err(Fault::new(FaultKind::BadVarArg).into());
         }
-        let place =
-            self.authorize(Cell { bits: start, ..cursor }, Request::new(ModRef::READ, shape.size))?;
-        self.store(cursor_at, TypeId::PTR, &[Cell { bits: end, ..cursor }])?;
+        let argument = Cell { bits: start, ..*cursor };
+        let place = self.authorize(argument, Request::new(ModRef::READ, shape.size))?;
+        cursor.bits = end;
         self.load_from(&place, &shape)
     }
 }

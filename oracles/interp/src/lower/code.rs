@@ -235,6 +235,12 @@ impl Code {
         }
     }
 
+    /// The call that the step at `pc` makes, if it is one.
+    pub(crate) fn site_at(&self, pc: u32) -> Option<&Site> {
+        let &Step::Call(site) = self.steps.get(pc as usize)? else { return None };
+        self.sites[site as usize].as_ref().ok()
+    }
+
     /// The first register of a value that the function uses.
     #[inline]
     pub(crate) fn register(&self, value: Value) -> Reg {

@@ -61,6 +61,20 @@ pub(crate) fn narrow(kind: FloatKind, value: Quad) -> Int {
     with_format!(kind, F => encode::<F>(value.convert(&mut false).value))
 }
 
+/// The nearest `f64`.
+pub(crate) fn to_host(kind: FloatKind, bits: &Int) -> f64 {
+    let double = match kind {
+        FloatKind::Double => bits.to_u64(),
+        _ => narrow(FloatKind::Double, widen(kind, bits)).to_u64(),
+    };
+    f64::from_bits(double.unwrap_or_default())
+}
+
+pub(crate) fn from_host(kind: FloatKind, value: f64) -> Int {
+    let bits = Int::new(64, value.to_bits());
+    if kind == FloatKind::Double { bits } else { narrow(kind, widen(FloatKind::Double, &bits)) }
+}
+
 /// The one class that a value of the format `kind` belongs to.
 pub fn classify(kind: FloatKind, bits: &Int) -> FpClasses {
     fn class_of<F: Float>(value: F) -> FpClasses {

@@ -2,11 +2,11 @@
 
 use irvet_ir::attr::FpClasses;
 use irvet_ir::{BinOp, FloatKind, Int, Intrinsic};
-use rustc_apfloat::ieee::Double;
-use rustc_apfloat::{Float, FloatConvert, Round as Rounding};
+use rustc_apfloat::{Float, Round as Rounding};
 
 use super::float::{
-    FloatOp, classify, decode, encode, narrow, possible_classes, widen, with_chosen, with_format,
+    FloatOp, classify, decode, encode, from_host, narrow, possible_classes, to_host, widen,
+    with_chosen, with_format,
 };
 use crate::value::Lane;
 use crate::{LaneType, Taint};
@@ -50,11 +50,6 @@ fn approximation(intrinsic: Intrinsic) -> Option<fn(f64, f64) -> f64> {
 }
 
 impl FloatOp {
-    fn to_host(self, lane: &Lane) -> f64 {
-        let double: Double = widen(self.kind, &lane.bits).convert(&mut false).value;
-        f64::from_bits(double.to_bits() as u64)
-    }
-
     /// In a source, `lane` with the bits of `mask` chosen.
     fn loosened(self, lane: Lane, mask: fn(u32) -> Int) -> Lane {
         if self.role.is_source() { self.pass(with_chosen(lane, mask)) } else { lane }
@@ -134,9 +129,10 @@ impl FloatOp {
                 self.finish(&[a], kind, narrow(kind, rounded))
             }
             _ => {
-                let second = if intrinsic == PowI { exponent().into() } else { self.to_host(b) };
-                let value = approximation(intrinsic)?(self.to_host(a), second);
-                let bits = narrow(kind, widen(FloatKind::Double, &Int::new(64, value.to_bits())));
+                let second =
+                    if intrinsic == PowI { exponent().into() } else { to_host(kind, &b.bits) };
+                let value = approximation(intrinsic)?(to_host(kind, &a.bits), second);
+                let bits = from_host(kind, value);
                 let lane = match intrinsic {
                     PowI => with_taint_of(self.finish(&[a], kind, bits), b),
                     _ => self.finish(&[a, b], kind, bits),

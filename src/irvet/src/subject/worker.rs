@@ -116,6 +116,7 @@ impl Subject for Worker {
                 Outcome::Crashed(Crash::from_log(ExitStatus::from_raw(status), &log))
             }
             Response::TimedOut => Outcome::TimedOut,
+            Response::Shown(_) => unreachable!("only an execution shows anything"),
         })
     }
 

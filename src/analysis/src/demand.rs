@@ -7,11 +7,14 @@ use crate::pointer::Step;
 /// Facts about a value that hold at a point of every run that is defined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Demand {
-    /// This many bytes from the pointer on are dereferenceable.
+    /// This many bytes from the pointer on lie within its object. That stays true for good, since
+    /// an object never shrinks. They are dereferenceable while it [is live](Demand::is_live).
     pub bytes: u32,
-    /// One bit for each of the first 32 bytes that is dereferenceable, with or without those
+    /// One bit for each of the first 32 bytes that lies within the object, with or without those
     /// before it.
     touched: u32,
+    /// The pointer's object has not been freed.
+    pub is_live: bool,
     pub align: Align,
     pub nonnull: bool,
     pub noundef: bool,
@@ -25,13 +28,13 @@ impl Default for Demand {
 
 impl Demand {
     pub const NONE: Self =
-        Self { bytes: 0, touched: 0, align: Align::ONE, nonnull: false, noundef: false };
+        Self { bytes: 0, touched: 0, is_live: false, align: Align::ONE, nonnull: false, noundef: false };
     pub const DEFINED: Self = Self { noundef: true, ..Self::NONE };
 
     /// What an access of `bytes` needs of its pointer.
     pub fn access(bytes: u64, align: Align, null_is_valid: bool) -> Self {
         let nonnull = bytes > 0 && !null_is_valid;
-        Self { align, nonnull, ..Self::DEFINED }.with_bytes(bytes.try_into().unwrap_or(u32::MAX))
+        Self { is_live: bytes > 0, align, nonnull, ..Self::DEFINED }.with_bytes(bytes.try_into().unwrap_or(u32::MAX))
     }
 
     /// This demand, with what `sets` add to it when they all stand on the value. Without `noundef`
@@ -74,6 +77,7 @@ impl Demand {
         Self {
             bytes: self.bytes.max(other.bytes).max(touched.trailing_ones()),
             touched,
+            is_live: self.is_live | other.is_live,
             align: self.align.max(other.align),
             nonnull: self.nonnull | other.nonnull,
             noundef: self.noundef | other.noundef,
@@ -87,6 +91,7 @@ impl Demand {
         Self {
             bytes: self.bytes.min(other.bytes),
             touched: self.touched & other.touched,
+            is_live: self.is_live & other.is_live,
             align: self.align.min(other.align),
             nonnull: self.nonnull & other.nonnull,
             noundef: self.noundef & other.noundef,
@@ -96,7 +101,7 @@ impl Demand {
     /// What is left once the object may have been freed.
     #[must_use]
     pub fn after_free(self) -> Self {
-        Self { bytes: 0, touched: 0, ..self }
+        Self { is_live: false, ..self }
     }
 
     /// What this demand on the result of `step` needs of its base.
@@ -107,13 +112,12 @@ impl Demand {
         }
         // The only address in bounds of null is null.
         let nonnull = step.in_bounds && !null_is_valid && (self.nonnull || step.offset.is_some());
-        let base = Self { align: self.align.min(step.align), nonnull, ..self.after_free() };
+        let base = Self { bytes: 0, touched: 0, align: self.align.min(step.align), nonnull, ..self };
         let Some(offset) = step.offset.and_then(|offset| u32::try_from(offset).ok()) else {
             return base;
         };
-        // Only `inbounds` puts the bytes between the base and the access into the same object.
-        let spans = step.in_bounds && self.bytes > 0;
-        let bytes = if spans { offset.saturating_add(self.bytes) } else { 0 };
+        // Only `inbounds` puts the bytes between the base and the result into the same object.
+        let bytes = if step.in_bounds { offset.saturating_add(self.bytes) } else { 0 };
         let base = Self { touched: self.touched.unbounded_shl(offset), ..base };
         base.with_bytes(bytes)
     }
@@ -125,7 +129,7 @@ impl Demand {
         match offset.and_then(|offset| self.bytes.checked_sub(offset)) {
             Some(bytes) if self.noundef => {
                 let nonnull = self.nonnull && (!null_is_valid || offset == Some(0));
-                Self { align: self.align.min(step.align), nonnull, ..Self::DEFINED }
+                Self { is_live: self.is_live, align: self.align.min(step.align), nonnull, ..Self::DEFINED }
                     .with_bytes(bytes)
             }
             _ => Self::NONE,

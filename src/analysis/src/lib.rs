@@ -11,6 +11,7 @@ pub mod explorer;
 mod flow;
 pub mod fold;
 mod int_set;
+pub mod library;
 pub mod loops;
 pub mod pointer;
 mod range;

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::deduce::{
-    Alignment, Dereferenceable, FpClass, Initializes, Memory, NoAlias, NoFree, NoReturn, NoSync,
+    Alignment, Dereferenceable, FpClass, Initializes, Life, Memory, NoAlias, NoFree, NoReturn, NoSync,
     NoUndef, NoUnwind, NonConvergent, NonNull, Origins, PointerUsage, Potential, Property, Usage,
     Values, WillReturn,
 };
@@ -367,7 +367,8 @@ fn value_claim(solver: &mut Solver, feature: Feature, position: Position) -> Opt
         Feature::ReadNone => access(AttrKind::ReadNone),
         Feature::ReadOnly => access(AttrKind::ReadOnly),
         Feature::WriteOnly => access(AttrKind::WriteOnly),
-        Feature::NoFree => flag(AttrKind::NoFree, !usage(solver, position).may_free),
+        // Only a heap block can be freed.
+        Feature::NoFree => flag(AttrKind::NoFree, !usage(solver, position).may_free || solver.get::<Dereferenceable>(position).life >= Life::Frame),
         Feature::Captures => {
             let Captures { other, ret } = usage(solver, position).captures;
             let captures = Captures { other, ret: ret | other };
@@ -380,7 +381,7 @@ fn value_claim(solver: &mut Solver, feature: Feature, position: Position) -> Opt
         Feature::Align => Some(Attr::align(solver.get::<Alignment>(position))),
         Feature::Dereferenceable | Feature::DereferenceableOrNull => {
             let bytes = solver.get::<Dereferenceable>(position);
-            if !(1..u32::MAX).contains(&bytes.unless_null) || !solver.get::<NoUndef>(position) {
+            if bytes.life == Life::Unknown || !(1..u32::MAX).contains(&bytes.unless_null) || !solver.get::<NoUndef>(position) {
                 return None;
             }
             let surely = match solver.get::<NonNull>(position) {

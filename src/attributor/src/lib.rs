@@ -45,7 +45,12 @@ use self::statistics::Step;
 /// Optimizes `module`, which must be valid. The result depends on nothing but the arguments.
 pub fn run(module: &mut Module, options: &Options) -> Statistics {
     let mut statistics = Statistics::new(options.timed);
-    let program = statistics.time_step(Step::Positions, || Program::new(module, options));
+    // What is known of the C library helps, but is not written into the module.
+    let mut informed = module.clone();
+    for (function, attrs) in irvet_analysis::library::known_attrs(module) {
+        informed.function_mut(function).attrs = attrs;
+    }
+    let program = statistics.time_step(Step::Positions, || Program::new(&informed, options));
     let context = statistics.time_step(Step::Context, || context::explore(&program));
     let mut solver = statistics.time_step(Step::Liveness, || Solver::new(&program, context));
     let annotations = annotate::plan(&mut solver, options, &mut statistics);
@@ -53,6 +58,7 @@ pub fn run(module: &mut Module, options: &Options) -> Statistics {
     statistics.work = solver.work;
     drop(solver);
     drop(program);
+    drop(informed);
     statistics.time_step(Step::Edits, || annotations.apply(module));
     rewrites.apply(module, &mut statistics);
     statistics

@@ -7,8 +7,8 @@
 //! - `uses` lists what each instruction needs of its operands.
 //! - `future` carries those needs backward, over instructions that surely hand control on, across
 //!   a branch when all its arms agree, and around a loop that surely ends.
-//! - `past` carries them down the dominator tree. Dereferenceable bytes do not outlive an
-//!   instruction that may free them.
+//! - `past` carries them down the dominator tree. That an object is live is known only until
+//!   an instruction that may free it.
 
 mod future;
 mod past;

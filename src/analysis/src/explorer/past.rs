@@ -2,7 +2,7 @@
 //!
 //! A pointer that was not null stays so, but its object may be freed. So the walk numbers the
 //! stretches in which nothing is freed, much as memory SSA numbers the states of memory, and
-//! dereferenceable bytes count only within the stretch that found them.
+//! an object counts as live only within the stretch in which it was accessed.
 
 use cranelift_entity::EntityRef;
 use irvet_ir::{InstId, Op, Value};

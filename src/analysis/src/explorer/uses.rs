@@ -95,13 +95,12 @@ fn plain_needs(flow: &Flow, inst: &Inst, need: &mut impl FnMut(Value, Demand)) {
         }
         _ => {
             let (Some(access), Some(pointer)) = (inst.op.access(), inst.address()) else { return };
-            // A volatile access may reach what is not memory, at any address.
-            let ty = flow.body.accessed_type(&module.cx, inst).filter(|_| !inst.is_volatile());
-            let bytes = ty.map_or(0, |ty| module.layout.store_size(ty));
-            if bytes > 0 {
-                let null_is_valid = flow.null_is_valid(flow.type_of(pointer));
-                need(pointer, Demand::access(bytes, access.align, null_is_valid));
-            }
+            let ty = flow.body.accessed_type(&module.cx, inst);
+            let Some(bytes @ 1..) = ty.map(|ty| module.layout.store_size(ty)) else { return };
+            // A volatile access may reach what is not memory, at any address that is aligned.
+            let bytes = if inst.is_volatile() { 0 } else { bytes };
+            let null_is_valid = flow.null_is_valid(flow.type_of(pointer));
+            need(pointer, Demand::access(bytes, access.align, null_is_valid));
         }
     }
 }

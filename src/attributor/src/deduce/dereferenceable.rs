@@ -1,8 +1,9 @@
 //! `dereferenceable` and `dereferenceable_or_null`, a [`ValueFact`].
 //!
-//! The state counts bytes, and joins to the smaller count. The attributes speak of one instant, so
-//! the state also says how many of the bytes outlast a call that may free: those of the stack and
-//! of globals. No byte of a function's own stack outlasts its return.
+//! The attributes speak of one instant, and need two things: that the bytes lie within the
+//! pointer's object, and that the object is live. The first stays true once it is known. The second
+//! ends at a call that may free, unless the object is on the stack or a global, and is known again
+//! wherever any byte of the object is sure to be accessed. Each part joins to the smaller.
 
 use irvet_analysis::Demand;
 use irvet_analysis::pointer::{GlobalAddress, alloca_size};
@@ -15,60 +16,49 @@ use super::{NonNull, PointerUsage};
 use crate::program::{FuncId, Place, Position, Program, Site, is_copied};
 use crate::solver::{Deduction, Lattice, Solver};
 
-/// Counts of dereferenceable bytes. All but `surely` are for a pointer that is not null.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Bytes {
-    pub(crate) unless_null: u32,
-    pub(crate) surely: u32,
-    /// These stay until the function returns.
-    in_frame: u32,
-    for_ever: u32,
+/// How long an object is known to stay.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Life {
+    Unknown,
+    Now,
+    /// Until the function returns.
+    Frame,
+    Program,
 }
 
-impl Bytes {
-    const NONE: Self = Self::now(0);
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Extent {
+    /// The bytes that lie within the object, if the pointer is not null.
+    pub(crate) unless_null: u32,
+    /// Those that do even if it is.
+    pub(crate) surely: u32,
+    pub(crate) life: Life,
+}
 
-    const fn now(count: u32) -> Self {
-        Self { unless_null: count, surely: count, in_frame: 0, for_ever: 0 }
-    }
+impl Extent {
+    const NONE: Self = Self { unless_null: 0, surely: 0, life: Life::Unknown };
 
-    fn of(count: u64) -> Self {
-        Self::now(count.try_into().unwrap_or(u32::MAX - 1))
+    /// What `dereferenceable(bytes)` says, for as long as `life`.
+    fn new(bytes: u64, life: Life) -> Self {
+        let count = bytes.min(u64::from(u32::MAX - 1)) as u32;
+        if count == 0 { Self::NONE } else { Self { unless_null: count, surely: count, life } }
     }
 
     fn or_null(self) -> Self {
         Self { surely: 0, ..self }
     }
-
-    fn zip(self, other: Self, apply: impl Fn(u32, u32) -> u32) -> Self {
-        Self {
-            unless_null: apply(self.unless_null, other.unless_null),
-            surely: apply(self.surely, other.surely),
-            in_frame: apply(self.in_frame, other.in_frame),
-            for_ever: apply(self.for_ever, other.for_ever),
-        }
-    }
-
-    fn map(self, apply: impl Fn(u32) -> u32) -> Self {
-        self.zip(self, |count, _| apply(count))
-    }
-
-    fn lasting(self, for_ever: bool) -> Self {
-        Self {
-            in_frame: self.unless_null,
-            for_ever: if for_ever { self.unless_null } else { 0 },
-            ..self
-        }
-    }
 }
 
-impl Lattice for Bytes {
+impl Lattice for Extent {
     fn best() -> Self {
-        Self::now(u32::MAX).lasting(true)
+        Self { unless_null: u32::MAX, surely: u32::MAX, life: Life::Program }
     }
 
     fn join(self, other: Self) -> Self {
-        self.zip(other, u32::min)
+        match self.unless_null.min(other.unless_null) {
+            0 => Self::NONE,
+            unless_null => Self { unless_null, surely: self.surely.min(other.surely), life: self.life.min(other.life) },
+        }
     }
 
     fn is_worst(&self) -> bool {
@@ -84,9 +74,9 @@ pub(crate) struct Dereferenceable;
 
 impl Deduction for Dereferenceable {
     type Key = Position;
-    type State = Bytes;
+    type State = Extent;
 
-    fn update(solver: &mut Solver, position: Position, old: Bytes) -> Bytes {
+    fn update(solver: &mut Solver, position: Position, old: Extent) -> Extent {
         let new = value_fact::update::<Self>(solver, position);
         if solver.changes() < PATIENCE || new.join(old) == old {
             return new;
@@ -98,105 +88,92 @@ impl Deduction for Dereferenceable {
 impl ValueFact for Dereferenceable {
     const SURVIVES_CALLS: bool = false;
 
-    fn unknown() -> Bytes {
-        Bytes::NONE
+    fn unknown() -> Extent {
+        Extent::NONE
     }
 
-    fn meet(a: Bytes, b: Bytes) -> Bytes {
-        a.zip(b, u32::max)
+    fn meet(a: Extent, b: Extent) -> Extent {
+        Extent { unless_null: a.unless_null.max(b.unless_null), surely: a.surely.max(b.surely), life: a.life.max(b.life) }
     }
 
-    fn of_constant(program: &Program, constant: ConstId) -> Bytes {
+    fn of_constant(program: &Program, constant: ConstId) -> Extent {
         let module = program.module;
         match (&module.cx[constant].kind, GlobalAddress::of(module, constant)) {
-            (ConstKind::Poison, _) => Bytes::best(),
-            (ConstKind::Zero, _) => Bytes::best().or_null(),
+            (ConstKind::Poison, _) => Extent::best(),
+            (ConstKind::Zero, _) => Extent::best().or_null(),
             (_, Some(address)) => {
-                let (global, bytes) =
-                    (&module[address.global], Bytes::of(address.bytes_left(module).unwrap_or(0)));
+                let global = &module[address.global];
+                let life = if global.thread_local.is_some() { Life::Frame } else { Life::Program };
+                let extent = Extent::new(address.bytes_left(module).unwrap_or(0), life);
                 match global.linkage {
-                    Linkage::ExternWeak if address.offset != 0 => Bytes::NONE,
-                    Linkage::ExternWeak => bytes.lasting(true).or_null(),
-                    _ => bytes.lasting(global.thread_local.is_none()),
+                    Linkage::ExternWeak if address.offset != 0 => Extent::NONE,
+                    Linkage::ExternWeak => extent.or_null(),
+                    _ => extent,
                 }
             }
-            _ => Bytes::NONE,
+            _ => Extent::NONE,
         }
     }
 
-    fn of_attrs(program: &Program, position: Position, attrs: &AttrSet) -> Bytes {
-        let size = |kind| {
-            Bytes::of(attrs.type_arg(kind).map_or(0, |ty| program.module.layout.store_size(ty)))
-        };
+    fn of_attrs(program: &Program, position: Position, attrs: &AttrSet) -> Extent {
+        let size = |kind| attrs.type_arg(kind).map_or(0, |ty| program.module.layout.store_size(ty));
         let copy = match program.place(position) {
-            Place::Param(..) => size(AttrKind::ByVal).lasting(false),
+            Place::Param(..) => Extent::new(size(AttrKind::ByVal), Life::Frame),
             // The other attributes of a `byval` argument describe the copy.
-            Place::Operand { .. } if program.attr_sets(position).any(is_copied) => {
-                return Bytes::NONE;
-            }
-            _ => Bytes::NONE,
+            Place::Operand { .. } if program.attr_sets(position).any(is_copied) => return Extent::NONE,
+            _ => Extent::NONE,
         };
-        let stated = [
-            Bytes::of(attrs.dereferenceable()),
-            Bytes::of(attrs.dereferenceable_or_null()).or_null(),
-        ];
-        stated
-            .into_iter()
-            .chain([size(AttrKind::SRet), size(AttrKind::ByRef)])
-            .fold(copy, Self::meet)
+        let stated = attrs.dereferenceable().max(size(AttrKind::SRet)).max(size(AttrKind::ByRef));
+        Self::meet(copy, promise(stated, attrs.dereferenceable_or_null()))
     }
 
-    fn of_metadata(program: &Program, _: Site, inst: &Inst) -> Bytes {
-        let bytes = |kind| Bytes::of(metadata_number(program, inst, kind).unwrap_or(0));
-        Self::meet(bytes(MdKind::Dereferenceable), bytes(MdKind::DereferenceableOrNull).or_null())
+    fn of_metadata(program: &Program, _: Site, inst: &Inst) -> Extent {
+        let bytes = |kind| metadata_number(program, inst, kind).unwrap_or(0);
+        promise(bytes(MdKind::Dereferenceable), bytes(MdKind::DereferenceableOrNull))
     }
 
-    fn of_demand(demand: Demand) -> Bytes {
-        Bytes::of(demand.bytes.into())
+    fn of_demand(demand: Demand) -> Extent {
+        let life = if demand.is_live { Life::Now } else { Life::Unknown };
+        Extent { life, ..Extent::new(demand.bytes.into(), life) }
     }
 
-    fn of_inst(solver: &mut Solver, site: Site, inst: &Inst) -> Bytes {
+    fn of_inst(solver: &mut Solver, site: Site, inst: &Inst) -> Extent {
         let (program, function) = (solver.program, &solver.program[site.function]);
         match (&inst.op, function.flow.step(site.inst.into())) {
             (Op::Alloca { .. }, _) => {
-                let bytes = Bytes::of(alloca_size(program.module, inst).unwrap_or(0));
-                if function.traits.restores_stack { bytes } else { bytes.lasting(false) }
+                let life = if function.traits.restores_stack { Life::Now } else { Life::Frame };
+                Extent::new(alloca_size(program.module, inst).unwrap_or(0), life)
             }
             (_, Some((_, step))) => {
-                let Some(Ok(offset)) = step.offset.map(u32::try_from) else { return Bytes::NONE };
+                let Some(Ok(offset)) = step.offset.map(u32::try_from) else { return Extent::NONE };
                 let base = program.operand(site, 0);
-                let mut bytes = solver.get::<Self>(base);
+                let Extent { mut unless_null, surely, life } = solver.get::<Self>(base);
                 // A step from null is not null, unless `inbounds` makes it poison.
-                let avoids_null =
-                    offset == 0 || step.in_bounds && !function.flow.null_is_valid(inst.ty);
-                if bytes.unless_null > bytes.surely && !avoids_null && !solver.get::<NonNull>(base)
-                {
-                    bytes = bytes.map(|count| count.min(bytes.surely));
+                let avoids_null = offset == 0 || step.in_bounds && !function.flow.null_is_valid(inst.ty);
+                if unless_null > surely && !avoids_null && !solver.get::<NonNull>(base) {
+                    unless_null = surely;
                 }
-                bytes.map(
-                    |count| if count == u32::MAX { count } else { count.saturating_sub(offset) },
-                )
+                let left = |count: u32| if count == u32::MAX { count } else { count.saturating_sub(offset) };
+                Extent { unless_null: left(unless_null), surely: left(surely), life }
             }
-            (Op::Load(_), _) => solver
-                .constant_load(site)
-                .map_or(Bytes::NONE, |loaded| Self::of_constant(program, loaded)),
-            _ => Bytes::NONE,
+            (Op::Load(_), _) => solver.constant_load(site).map_or(Extent::NONE, |loaded| Self::of_constant(program, loaded)),
+            _ => Extent::NONE,
         }
     }
 
-    fn carried(solver: &mut Solver, bytes: Bytes, passage: Passage) -> Bytes {
-        let kept = match passage {
-            Passage::PastFree => bytes.in_frame,
-            Passage::ThroughMemory => bytes.for_ever,
-            Passage::OutOf(function)
-                if bytes.unless_null > bytes.for_ever && may_leak_stack(solver, function) =>
-            {
-                bytes.for_ever
-            }
-            Passage::OutOf(_) => return bytes,
+    fn carried(solver: &mut Solver, extent: Extent, passage: Passage) -> Extent {
+        let stays = match (extent.life, passage) {
+            (Life::Program | Life::Unknown, _) | (Life::Frame, Passage::PastFree) => true,
+            (_, Passage::OutOf(function)) => !may_leak_stack(solver, function),
+            _ => false,
         };
-        bytes.map(|count| count.min(kept))
+        if stays { extent } else { Extent { life: Life::Unknown, ..extent } }
     }
+}
+
+fn promise(bytes: u64, bytes_unless_null: u64) -> Extent {
+    let unless_null = Extent::new(bytes_unless_null, Life::Now).or_null();
+    Dereferenceable::meet(Extent::new(bytes, Life::Now), unless_null)
 }
 
 /// Whether a pointer that the function returns might point into its own frame.

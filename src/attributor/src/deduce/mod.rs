@@ -24,7 +24,7 @@ mod values;
 mod willreturn;
 
 pub(crate) use self::align::Alignment;
-pub(crate) use self::dereferenceable::Dereferenceable;
+pub(crate) use self::dereferenceable::{Dereferenceable, Life};
 pub(crate) use self::fp_class::FpClass;
 pub(crate) use self::initializes::Initializes;
 pub(crate) use self::liveness::{BlockReach, NoReturn, Uncalled, find_live_code};

@@ -24,10 +24,8 @@ impl Property for NoFree {
         inst.op == Op::CatchRet
     }
 
-    fn is_implied(solver: &mut Solver, site: Site, call: CallSite, callee: Callee) -> bool {
-        let allocation = solver.program[site.function].allocator_call(site.inst);
-        matches!(allocation, Some(AllocatorCall::Allocate { .. }))
-            || !may_write(declared_memory(solver.program, call, callee))
+    fn is_implied(solver: &mut Solver, _: Site, call: CallSite, callee: Callee) -> bool {
+        !may_write(declared_memory(solver.program, call, callee))
     }
 
     fn decided_by_call(_: &mut Solver, _: Site, call: CallSite) -> Option<bool> {

@@ -45,7 +45,7 @@ impl Recursion {
                                     && call.has_attr(AttrPosition::Function, AttrKind::NoCallback));
                     if callee.body.is_none()
                         && !is_leaf
-                        && function.allocator_call(site.inst).is_none()
+                        
                     {
                         edges.push((id.index(), outside));
                     }

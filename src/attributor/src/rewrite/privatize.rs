@@ -14,7 +14,7 @@ use irvet_ir::{
 use rustc_hash::FxHashMap;
 
 use super::dead_code::Needed;
-use crate::deduce::{Alignment, Dereferenceable, NoAlias, NoUndef, Origins};
+use crate::deduce::{Alignment, Dereferenceable, Life, NoAlias, NoUndef, Origins};
 use crate::program::{Function, Place};
 use crate::solver::Solver;
 
@@ -106,7 +106,7 @@ pub(super) fn plan(
             || solver
                 .get::<Origins>(value)
                 .all(|origin| is_on_stack(program.place(origin.position)))
-                && u64::from(solver.get::<Dereferenceable>(argument).surely) >= extent
+                && matches!(solver.get::<Dereferenceable>(argument), known if known.life != Life::Unknown && u64::from(known.surely) >= extent)
                 && solver.get::<NoUndef>(argument);
         can_load.then_some(())?;
         align = align.min(solver.get::<Alignment>(value));

@@ -1,7 +1,7 @@
 //! Calls of the C allocator, known by name as LLVM knows them.
 
 use bstr::ByteSlice;
-use irvet_ir::{Align, AttrKind, AttrPosition, Inst, Module, Op, TypeId, Value};
+use irvet_ir::{Align, AttrKind, AttrPosition, CallSite, Function, Module, Op, TypeId, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AllocatorCall {
@@ -21,8 +21,8 @@ impl AllocatorCall {
     }
 
     /// `None` for anything but a plain `call` of a declared `malloc`, `calloc` or `free`.
-    pub fn of(module: &Module, caller_allows_builtins: bool, inst: &Inst) -> Option<Self> {
-        let site = module.call_site(inst).filter(|_| matches!(inst.op, Op::Call(_)))?;
+    pub fn of(module: &Module, caller: &Function, site: CallSite) -> Option<Self> {
+        let inst = Some(site.inst).filter(|inst| matches!(inst.op, Op::Call(_)))?;
         let (id, _) = site.target.filter(|(_, callee)| callee.body.is_none())?;
         let signature = module.cx.signature(site.call.fn_ty);
         let takes_sizes = signature.ret == TypeId::PTR
@@ -43,13 +43,13 @@ impl AllocatorCall {
         };
         let has = |kind| site.has_attr(AttrPosition::Function, kind);
         let is_builtin =
-            has(AttrKind::Builtin) || caller_allows_builtins && !has(AttrKind::NoBuiltin);
+            has(AttrKind::Builtin) || allows_builtins(module, caller) && !has(AttrKind::NoBuiltin);
         (is_builtin && site.call.bundles.is_empty()).then_some(call)
     }
 }
 
 /// Whether library functions that `caller` calls may be known by their names.
-pub fn allows_builtins(module: &Module, caller: &irvet_ir::Function) -> bool {
+pub fn allows_builtins(module: &Module, caller: &Function) -> bool {
     let attrs = &module.cx[caller.attrs.get(AttrPosition::Function)];
     !attrs.iter().any(|attr| match attr.arg {
         irvet_ir::AttrArg::Keyed(key, _) => module.cx[key].starts_with(b"no-builtin"),

@@ -27,14 +27,21 @@ impl Default for Demand {
 }
 
 impl Demand {
-    pub const NONE: Self =
-        Self { bytes: 0, touched: 0, is_live: false, align: Align::ONE, nonnull: false, noundef: false };
+    pub const NONE: Self = Self {
+        bytes: 0,
+        touched: 0,
+        is_live: false,
+        align: Align::ONE,
+        nonnull: false,
+        noundef: false,
+    };
     pub const DEFINED: Self = Self { noundef: true, ..Self::NONE };
 
     /// What an access of `bytes` needs of its pointer.
     pub fn access(bytes: u64, align: Align, null_is_valid: bool) -> Self {
         let nonnull = bytes > 0 && !null_is_valid;
-        Self { is_live: bytes > 0, align, nonnull, ..Self::DEFINED }.with_bytes(bytes.try_into().unwrap_or(u32::MAX))
+        Self { is_live: bytes > 0, align, nonnull, ..Self::DEFINED }
+            .with_bytes(bytes.try_into().unwrap_or(u32::MAX))
     }
 
     /// This demand, with what `sets` add to it when they all stand on the value. Without `noundef`
@@ -112,7 +119,8 @@ impl Demand {
         }
         // The only address in bounds of null is null.
         let nonnull = step.in_bounds && !null_is_valid && (self.nonnull || step.offset.is_some());
-        let base = Self { bytes: 0, touched: 0, align: self.align.min(step.align), nonnull, ..self };
+        let base =
+            Self { bytes: 0, touched: 0, align: self.align.min(step.align), nonnull, ..self };
         let Some(offset) = step.offset.and_then(|offset| u32::try_from(offset).ok()) else {
             return base;
         };
@@ -129,8 +137,13 @@ impl Demand {
         match offset.and_then(|offset| self.bytes.checked_sub(offset)) {
             Some(bytes) if self.noundef => {
                 let nonnull = self.nonnull && (!null_is_valid || offset == Some(0));
-                Self { is_live: self.is_live, align: self.align.min(step.align), nonnull, ..Self::DEFINED }
-                    .with_bytes(bytes)
+                Self {
+                    is_live: self.is_live,
+                    align: self.align.min(step.align),
+                    nonnull,
+                    ..Self::DEFINED
+                }
+                .with_bytes(bytes)
             }
             _ => Self::NONE,
         }

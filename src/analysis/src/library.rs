@@ -71,12 +71,14 @@ fn fits(cx: &Context, ty: TypeId, shape: &str) -> bool {
     let letters = shape.bytes().filter(|&letter| letter != b':');
     !signature.variadic
         && signature.params.len() + 2 == shape.len()
-        && letters.zip([&signature.ret].into_iter().chain(&signature.params)).all(|(letter, &ty)| match letter {
-            b'i' => ty == TypeId::I32 || ty == TypeId::I64,
-            b'd' => ty == TypeId::DOUBLE,
-            b'v' => ty == TypeId::VOID,
-            _ => ty == TypeId::PTR,
-        })
+        && letters.zip([&signature.ret].into_iter().chain(&signature.params)).all(
+            |(letter, &ty)| match letter {
+                b'i' => ty == TypeId::I32 || ty == TypeId::I64,
+                b'd' => ty == TypeId::DOUBLE,
+                b'v' => ty == TypeId::VOID,
+                _ => ty == TypeId::PTR,
+            },
+        )
 }
 
 fn with_known(cx: &Context, mut attrs: AttrList, family: Family, params: &str) -> AttrList {
@@ -89,14 +91,19 @@ fn with_known(cx: &Context, mut attrs: AttrList, family: Family, params: &str) -
             _ => continue,
         };
         on_arguments |= limit.map_or(ModRef::all(), ModRef::allowed_by);
-        let ret = if letter.is_ascii_uppercase() { CaptureParts::all() } else { CaptureParts::empty() };
-        let added = limit.map(Attr::from).into_iter().chain([Attr::captures(Captures { ret, ..Captures::NONE })]);
+        let ret =
+            if letter.is_ascii_uppercase() { CaptureParts::all() } else { CaptureParts::empty() };
+        let added = limit
+            .map(Attr::from)
+            .into_iter()
+            .chain([Attr::captures(Captures { ret, ..Captures::NONE })]);
         let position = AttrPosition::Param(index);
         attrs.set(position, cx.add_attrs(attrs.get(position), added));
     }
 
     // To a module that does not tell `errno` apart, it is other memory.
-    let errno = MemoryEffects::only(MemoryLocation::Errno, ModRef::WRITE) | MemoryEffects::only(MemoryLocation::Other, ModRef::WRITE);
+    let errno = MemoryEffects::only(MemoryLocation::Errno, ModRef::WRITE)
+        | MemoryEffects::only(MemoryLocation::Other, ModRef::WRITE);
     let heap = MemoryEffects::only(MemoryLocation::Inaccessible, ModRef::all());
     let (besides, kinds): (_, &[AttrKind]) = match family {
         Family::Strings => (MemoryEffects::NONE, &[AttrKind::NoFree, AttrKind::NoSync]),
@@ -105,9 +112,14 @@ fn with_known(cx: &Context, mut attrs: AttrList, family: Family, params: &str) -
         Family::Frees => (heap, &[]),
     };
     let stated = attrs.get(AttrPosition::Function);
-    let memory = cx[stated].memory() & (besides | MemoryEffects::only(MemoryLocation::Argument, on_arguments));
-    let kinds = [AttrKind::NoCallback, AttrKind::NoUnwind, AttrKind::WillReturn].iter().chain(kinds);
-    attrs.set(AttrPosition::Function, cx.add_attrs(stated, kinds.map(|&kind| kind.into()).chain([Attr::memory(memory)])));
+    let memory = cx[stated].memory()
+        & (besides | MemoryEffects::only(MemoryLocation::Argument, on_arguments));
+    let kinds =
+        [AttrKind::NoCallback, AttrKind::NoUnwind, AttrKind::WillReturn].iter().chain(kinds);
+    attrs.set(
+        AttrPosition::Function,
+        cx.add_attrs(stated, kinds.map(|&kind| kind.into()).chain([Attr::memory(memory)])),
+    );
     if family == Family::Allocates {
         attrs.add(cx, AttrPosition::Return, AttrKind::NoAlias);
     }

@@ -24,7 +24,7 @@ pub fn retreating_edges<'a>(flow: &'a Flow) -> impl Iterator<Item = (BlockId, Bl
     })
 }
 
-/// The headers of the natural loops that surely end, as a flag for each block id.
+/// The headers of the natural loops that surely end, in the order of their ids.
 ///
 /// `must_progress` is the function's attribute. `may_interact` says whether an instruction may be
 /// progress in LangRef's sense, or may itself run for ever.
@@ -32,8 +32,11 @@ pub fn finite_loops(
     flow: &Flow,
     must_progress: bool,
     mut may_interact: impl FnMut(InstId) -> bool,
-) -> Vec<bool> {
-    let mut finite = vec![false; flow.body.block_id_bound()];
+) -> Vec<BlockId> {
+    let mut finite = Vec::new();
+    if !flow.has_cycle() {
+        return finite;
+    }
     let mut edges: Vec<_> = retreating_edges(flow).map(|(latch, header)| (header, latch)).collect();
     edges.sort_unstable();
     edges.dedup();
@@ -45,12 +48,13 @@ pub fn finite_loops(
         }
         let Some(blocks) = walk.blocks(header, latches.clone()) else { continue };
         let counted = Loop { flow, header, latch: edges[0].1, members: &walk.members };
-        finite[header.index()] = edges.len() == 1 && counted.is_counted()
+        let ends = edges.len() == 1 && counted.is_counted()
             || (must_progress || latches.clone().all(|latch| is_marked_must_progress(flow, latch)))
                 && !blocks
                     .iter()
                     .flat_map(|&block| flow.body[block].insts())
                     .any(|&inst| may_interact(inst));
+        finite.extend(ends.then_some(header));
     }
     finite
 }
@@ -180,7 +184,7 @@ impl Loop<'_> {
         let moving = self.addition(moving).map_or(moving, |(base, _)| base);
         let Some(Counter { step, .. }) = self.counter(moving) else { return false };
         if self.definition(bound).is_some()
-            || self.flow.type_of(bound) != self.flow.module.cx.int_type(step.bits())
+            || !self.flow.module.cx[self.flow.type_of(bound)].is_int()
         {
             return false;
         }

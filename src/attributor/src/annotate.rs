@@ -11,11 +11,11 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::deduce::{
-    Alignment, Dereferenceable, FpClass, Initializes, Life, Memory, NoAlias, NoFree, NoReturn, NoSync,
-    NoUndef, NoUnwind, NonConvergent, NonNull, Origins, PointerUsage, Potential, Property, Usage,
-    Values, WillReturn,
+    Alignment, Dereferenceable, FpClass, Initializes, Life, Memory, NoAlias, NoFree, NoReturn,
+    NoSync, NoUndef, NoUnwind, NonConvergent, NonNull, Origins, PointerUsage, Potential, Property,
+    Usage, Values, WillReturn,
 };
-use crate::program::{FuncId, Function, Place, Position, Site, is_copied};
+use crate::program::{Call, FuncId, Function, Place, Position, Site, is_copied};
 use crate::solver::Solver;
 use crate::{Feature, Options, Statistics, implies};
 
@@ -212,9 +212,11 @@ impl<'p> Annotator<'_, 'p> {
     fn calls(&mut self, function: &'p Function<'p>) {
         let (program, on_values) = (self.solver.program, Self::value_features(function));
         let interfaces = std::mem::take(&mut self.annotations.functions);
-        for site in function.calls.iter().map(|&call| function.site(call)) {
-            let call = program.call(site);
-            if call.intrinsic().is_some() || call.is_inline_asm() || !self.solver.is_live(site) {
+        for &Call { site, described: call, intrinsic, .. } in &function.calls {
+            if intrinsic.is_some()
+                || call.target.is_none() && call.is_inline_asm()
+                || !self.solver.is_live(site)
+            {
                 continue;
             }
             let of_callee = call
@@ -368,7 +370,11 @@ fn value_claim(solver: &mut Solver, feature: Feature, position: Position) -> Opt
         Feature::ReadOnly => access(AttrKind::ReadOnly),
         Feature::WriteOnly => access(AttrKind::WriteOnly),
         // Only a heap block can be freed.
-        Feature::NoFree => flag(AttrKind::NoFree, !usage(solver, position).may_free || solver.get::<Dereferenceable>(position).life >= Life::Frame),
+        Feature::NoFree => flag(
+            AttrKind::NoFree,
+            !usage(solver, position).may_free
+                || solver.get::<Dereferenceable>(position).life >= Life::Frame,
+        ),
         Feature::Captures => {
             let Captures { other, ret } = usage(solver, position).captures;
             let captures = Captures { other, ret: ret | other };
@@ -381,7 +387,10 @@ fn value_claim(solver: &mut Solver, feature: Feature, position: Position) -> Opt
         Feature::Align => Some(Attr::align(solver.get::<Alignment>(position))),
         Feature::Dereferenceable | Feature::DereferenceableOrNull => {
             let bytes = solver.get::<Dereferenceable>(position);
-            if bytes.life == Life::Unknown || !(1..u32::MAX).contains(&bytes.unless_null) || !solver.get::<NoUndef>(position) {
+            if bytes.life == Life::Unknown
+                || !(1..u32::MAX).contains(&bytes.unless_null)
+                || !solver.get::<NoUndef>(position)
+            {
                 return None;
             }
             let surely = match solver.get::<NonNull>(position) {

@@ -1,16 +1,17 @@
 //! What the must-be-executed context says at each position.
 //!
 //! Callees are explored before their callers, so that a call needs of its arguments whatever the
-//! callee's body is sure to need. A call that closes a cycle learns only from attributes.
+//! callee's body is sure to need. A call that closes a cycle learns only from attributes. Functions
+//! of which neither waits for the other are explored side by side.
 
-use cranelift_entity::EntityRef;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use fixedbitset::FixedBitSet;
 use irvet_analysis::Demand;
 use irvet_analysis::explorer::{self, Findings, Point, Surroundings};
 use irvet_ir::{AttrKind, BlockId, InstId, Intrinsic, ParamId};
 
 use crate::deduce::{NoFree, NoSync, NoUnwind, WillReturn, finite_loops};
-use crate::program::{Function, Place, Position, Program, is_copied};
+use crate::program::{FuncId, Function, Place, Position, Program, is_copied};
 use crate::solver::Solver;
 
 pub(crate) struct Context {
@@ -32,83 +33,135 @@ impl Context {
     }
 }
 
+/// What calls and loops do, as far as it can be told without any context.
+struct Behaviour {
+    /// Each of these holds the positions of calls.
+    returns: FixedBitSet,
+    may_free: FixedBitSet,
+    /// The keys of the blocks that head a loop that ends.
+    ends: FixedBitSet,
+}
+
+impl Behaviour {
+    fn new(program: &Program) -> Self {
+        let calls = || FixedBitSet::with_capacity(program.position_count());
+        let mut found = Self {
+            returns: calls(),
+            may_free: calls(),
+            ends: FixedBitSet::with_capacity(program.block_count()),
+        };
+        let mut solver = Solver::structural(program);
+        for function in program.bottom_up.iter().map(|&id| &program[id]) {
+            // Whatever a function that will return calls, comes back.
+            let will_return = function.attrs.has(AttrKind::WillReturn);
+            for call in &function.calls {
+                let (site, position) = (call.site, program.result(call.site).index());
+                let returns = (will_return || solver.call_has::<WillReturn>(site))
+                    && solver.call_has::<NoUnwind>(site);
+                found.returns.set(position, returns);
+                let keeps = solver.call_has::<NoFree>(site) && solver.call_has::<NoSync>(site);
+                found
+                    .may_free
+                    .set(position, !keeps || call.intrinsic == Some(Intrinsic::StackRestore));
+            }
+            let headers = match will_return {
+                true => function.flow.body.blocks().to_vec(),
+                false => finite_loops(&mut solver, function),
+            };
+            found.ends.extend(headers.into_iter().map(|header| function.block_key(header).index()));
+        }
+        found
+    }
+}
+
 pub(crate) fn explore(program: &Program) -> Context {
     let count = program.position_count();
     let mut context = Context {
         demands: vec![Demand::NONE; count],
         may_be_freed: FixedBitSet::with_capacity(count),
     };
-    let mut solver = Solver::structural(program);
-    let mut found = Found::default();
-    for function in program.bottom_up.iter().map(|&id| &program[id]) {
-        let mut calls =
-            Calls { solver: &mut solver, context: &context, function, finite_loops: None };
-        explorer::explore(&function.flow, &mut calls, &mut found);
-        // The operands of intrinsics have no positions of their own.
-        let position = |point| match point {
-            Point::Definition(local) => Some(function.local(local)),
-            Point::Operand(at) => Some(function.operand_at(at))
-                .filter(|&position| matches!(program.place(position), Place::Operand { .. })),
-        };
-        for (point, demand) in found.demands.drain(..) {
-            if let Some(known) = position(point).map(|at| &mut context.demands[at.index()]) {
+    let behaviour = Behaviour::new(program);
+    // One more than the highest level among the callees that come earlier.
+    let mut levels = SecondaryMap::<FuncId, u32>::with_capacity(program.functions.len());
+    for &id in &program.bottom_up {
+        let callees = program[id].calls.iter().filter_map(|call| call.body);
+        levels[id] = 1 + callees.map(|callee| levels[callee]).max().unwrap_or(0);
+    }
+    let mut order = program.bottom_up.clone();
+    order.sort_by_key(|&id| levels[id]);
+    for level in order.chunk_by(|&a, &b| levels[a] == levels[b]) {
+        let all_found = program.map(level, |&id| {
+            let function = &program[id];
+            let mut found = Found {
+                program,
+                function,
+                demands: Vec::with_capacity(function.flow.local_count()),
+                freed: Vec::new(),
+            };
+            let mut calls = Calls { program, behaviour: &behaviour, context: &context, function };
+            explorer::explore(&function.flow, &mut calls, &mut found);
+            found
+        });
+        for found in all_found {
+            for (position, demand) in found.demands {
+                let known = &mut context.demands[position.index()];
                 *known = known.and(demand);
             }
+            context.may_be_freed.extend(found.freed.into_iter().map(Position::index));
         }
-        context
-            .may_be_freed
-            .extend(found.freed.drain(..).filter_map(position).map(Position::index));
     }
     context
 }
 
-#[derive(Default)]
-struct Found {
-    demands: Vec<(Point, Demand)>,
-    freed: Vec<Point>,
+struct Found<'p> {
+    program: &'p Program<'p>,
+    function: &'p Function<'p>,
+    demands: Vec<(Position, Demand)>,
+    freed: Vec<Position>,
 }
 
-impl Findings for Found {
+impl Found<'_> {
+    /// The operands of intrinsics have no positions of their own.
+    fn position(&self, point: Point) -> Option<Position> {
+        match point {
+            Point::Definition(local) => Some(self.function.local(local)),
+            Point::Operand(at) => Some(self.function.operand_at(at))
+                .filter(|&position| matches!(self.program.place(position), Place::Operand { .. })),
+        }
+    }
+}
+
+impl Findings for Found<'_> {
     fn holds(&mut self, point: Point, demand: Demand) {
-        self.demands.push((point, demand));
+        self.demands.extend(self.position(point).map(|position| (position, demand)));
     }
 
     fn may_be_freed(&mut self, point: Point) {
-        self.freed.push(point);
+        self.freed.extend(self.position(point));
     }
 }
 
 struct Calls<'a, 'p> {
-    solver: &'a mut Solver<'p>,
+    program: &'p Program<'p>,
+    behaviour: &'a Behaviour,
     context: &'a Context,
     function: &'p Function<'p>,
-    finite_loops: Option<Vec<bool>>,
 }
 
 impl Surroundings for Calls<'_, '_> {
     fn returns(&mut self, call: InstId) -> bool {
-        let site = self.function.site(call);
-        // Whatever a function that will return calls, comes back.
-        self.solver.call_has::<NoUnwind>(site)
-            && (self.function.attrs.has(AttrKind::WillReturn)
-                || self.solver.call_has::<WillReturn>(site))
+        self.behaviour.returns.contains(self.function.result(call).index())
     }
 
     fn may_free(&mut self, call: InstId) -> bool {
-        let site = self.function.site(call);
-        !self.solver.call_has::<NoFree>(site)
-            || !self.solver.call_has::<NoSync>(site)
-            || self.function.traits.restores_stack
-                && self.solver.program.call(site).intrinsic() == Some(Intrinsic::StackRestore)
+        self.behaviour.may_free.contains(self.function.result(call).index())
     }
 
     fn demand(&mut self, call: InstId, index: u32) -> Demand {
-        let program = self.solver.program;
-        let target = program.call(self.function.site(call)).target;
-        let Some(callee) = target.and_then(|(global, _)| program.exact_body(global)) else {
+        let Some(callee) = self.function.call(call).and_then(|call| call.body) else {
             return Demand::NONE;
         };
-        let (callee, param) = (&program[callee], ParamId::from_u32(index));
+        let (callee, param) = (&self.program[callee], ParamId::from_u32(index));
         if !callee.flow.body.contains(param.into()) || is_copied(callee.param_attrs(param)) {
             return Demand::NONE;
         }
@@ -116,8 +169,6 @@ impl Surroundings for Calls<'_, '_> {
     }
 
     fn ends(&mut self, header: BlockId) -> bool {
-        self.function.attrs.has(AttrKind::WillReturn)
-            || self.finite_loops.get_or_insert_with(|| finite_loops(self.solver, self.function))
-                [header.index()]
+        self.behaviour.ends.contains(self.function.block_key(header).index())
     }
 }

@@ -38,7 +38,9 @@ pub use options::{Feature, Options, OptionsError};
 pub use statistics::{Statistics, Work};
 pub use strength::implies;
 
+use self::annotate::Annotations;
 use self::program::Program;
+use self::rewrite::Rewrites;
 use self::solver::Solver;
 use self::statistics::Step;
 
@@ -50,16 +52,37 @@ pub fn run(module: &mut Module, options: &Options) -> Statistics {
     for (function, attrs) in irvet_analysis::library::known_attrs(module) {
         informed.function_mut(function).attrs = attrs;
     }
-    let program = statistics.time_step(Step::Positions, || Program::new(&informed, options));
-    let context = statistics.time_step(Step::Context, || context::explore(&program));
-    let mut solver = statistics.time_step(Step::Liveness, || Solver::new(&program, context));
-    let annotations = annotate::plan(&mut solver, options, &mut statistics);
-    let rewrites = rewrite::plan(&mut solver, options, &mut statistics);
-    statistics.work = solver.work;
-    drop(solver);
-    drop(program);
+    let (annotations, rewrites) = plan(&informed, options, &mut statistics);
     drop(informed);
     statistics.time_step(Step::Edits, || annotations.apply(module));
     rewrites.apply(module, &mut statistics);
     statistics
+}
+
+fn plan(
+    module: &Module,
+    options: &Options,
+    statistics: &mut Statistics,
+) -> (Annotations, Rewrites) {
+    let program = statistics.time_step(Step::Positions, || Program::new(module, options));
+    let context = statistics.time_step(Step::Context, || context::explore(&program));
+    let mut solver = statistics.time_step(Step::Liveness, || Solver::new(&program, &context));
+    let plans = if program.is_large && options.rewrites() {
+        let (mut second, mut of_second) = (solver.clone(), Statistics::new(options.timed));
+        second.work = Work::default();
+        let plans = rayon::join(
+            || annotate::plan(&mut solver, options, statistics),
+            || rewrite::plan(&mut second, options, &mut of_second),
+        );
+        of_second.work = second.work;
+        *statistics += &of_second;
+        plans
+    } else {
+        (
+            annotate::plan(&mut solver, options, statistics),
+            rewrite::plan(&mut solver, options, statistics),
+        )
+    };
+    statistics.work += solver.work;
+    plans
 }

@@ -124,6 +124,11 @@ impl Options {
         self
     }
 
+    /// Whether any rewrite is on.
+    pub fn rewrites(&self) -> bool {
+        Feature::ALL.iter().any(|&feature| feature.is_rewrite() && self.allows(feature))
+    }
+
     #[inline]
     pub fn allows(&self, feature: Feature) -> bool {
         self.disabled >> feature as u32 & 1 == 0

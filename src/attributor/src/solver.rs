@@ -12,6 +12,7 @@
 use std::collections::VecDeque;
 
 use cranelift_entity::EntityRef;
+use fixedbitset::FixedBitSet;
 
 use crate::context::Context;
 use crate::deduce::{self, Kind, Recursion, Tables};
@@ -50,6 +51,12 @@ pub(crate) trait Deduction: Sized {
 
     /// What follows for `key` from the present states of others. It is joined with `old`.
     fn update(solver: &mut Solver, key: Self::Key, old: Self::State) -> Self::State;
+
+    /// The answer, if it is so quickly found that no state need be kept for it.
+    #[inline]
+    fn shortcut(_: &mut Solver, _: Self::Key) -> Option<Self::State> {
+        None
+    }
 }
 
 /// A deduction that has its place in [`Tables`].
@@ -60,6 +67,7 @@ pub(crate) trait Tabled: Deduction {
 }
 
 /// The states of one deduction.
+#[derive(Clone)]
 pub(crate) struct Table<State> {
     /// By key: zero, or one more than the index into `entries`.
     slots: Vec<u32>,
@@ -77,6 +85,7 @@ type NodeId = u32;
 /// The end of a list of links.
 const END: u32 = u32::MAX;
 
+#[derive(Clone)]
 struct Node {
     kind: Kind,
     status: Status,
@@ -108,11 +117,15 @@ struct Reader {
 /// for it are this deep.
 const MAX_DEPTH: u32 = 48;
 
+/// A copy goes on from what has been settled so far.
+#[derive(Clone)]
 pub(crate) struct Solver<'p> {
     pub(crate) program: &'p Program<'p>,
     /// `None` while the context is being explored. The solver then takes all reachable code to be
     /// live and values to be unknown.
-    pub(crate) context: Option<Context>,
+    pub(crate) context: Option<&'p Context>,
+    /// The positions of the live instructions, once they are final.
+    pub(crate) live: Option<FixedBitSet>,
     pub(crate) recursion: Recursion,
     pub(crate) work: Work,
     tables: Tables,
@@ -128,7 +141,7 @@ pub(crate) struct Solver<'p> {
 
 impl<'p> Solver<'p> {
     /// A solver that knows which code is live.
-    pub(crate) fn new(program: &'p Program<'p>, context: Context) -> Self {
+    pub(crate) fn new(program: &'p Program<'p>, context: &'p Context) -> Self {
         Self::start(program, Some(context))
     }
 
@@ -137,10 +150,11 @@ impl<'p> Solver<'p> {
         Self::start(program, None)
     }
 
-    fn start(program: &'p Program<'p>, context: Option<Context>) -> Self {
+    fn start(program: &'p Program<'p>, context: Option<&'p Context>) -> Self {
         let mut solver = Self {
             program,
             context,
+            live: None,
             recursion: Recursion::default(),
             work: Work::default(),
             tables: Tables::default(),
@@ -151,9 +165,7 @@ impl<'p> Solver<'p> {
             reader: None,
             depth: 0,
         };
-        if solver.context.is_some() {
-            deduce::find_live_code(&mut solver);
-        }
+        solver.live = Some(deduce::find_live_code(&mut solver));
         solver.recursion = Recursion::new(&mut solver);
         solver
     }
@@ -163,7 +175,10 @@ impl<'p> Solver<'p> {
     pub(crate) fn get<D: Tabled>(&mut self, key: D::Key) -> D::State {
         let slot = match D::table(&mut self.tables).slots.get(key.index()) {
             Some(&slot) if slot != 0 => slot,
-            _ => self.create::<D>(key),
+            _ => match D::shortcut(self, key) {
+                Some(state) => return state,
+                None => self.create::<D>(key),
+            },
         };
         let (state, node) = D::table(&mut self.tables).entries[slot as usize - 1];
         if let Some(reader) = &mut self.reader {
@@ -200,6 +215,10 @@ impl<'p> Solver<'p> {
 
     #[inline(never)]
     fn create<D: Tabled>(&mut self, key: D::Key) -> u32 {
+        // The attempt at a shortcut may have led back here.
+        if let Some(&slot @ 1..) = D::table(&mut self.tables).slots.get(key.index()) {
+            return slot;
+        }
         let id = self.first_unsettled + self.nodes.len() as NodeId;
         let table = D::table(&mut self.tables);
         if table.slots.len() <= key.index() {

@@ -31,6 +31,15 @@ pub struct Work {
     pub visits_skipped: u64,
 }
 
+impl AddAssign for Work {
+    fn add_assign(&mut self, other: Self) {
+        self.states += other.states;
+        self.updates += other.updates;
+        self.calls_visited += other.calls_visited;
+        self.visits_skipped += other.visits_skipped;
+    }
+}
+
 /// Prints as the table of `--stats`.
 #[derive(Clone, Debug)]
 pub struct Statistics {
@@ -104,10 +113,7 @@ impl AddAssign<&Self> for Statistics {
         times
             .zip(other.times.iter().chain(&other.step_times))
             .for_each(|(own, other)| *own += *other);
-        self.work.states += other.work.states;
-        self.work.updates += other.work.updates;
-        self.work.calls_visited += other.work.calls_visited;
-        self.work.visits_skipped += other.work.visits_skipped;
+        self.work += other.work;
     }
 }
 

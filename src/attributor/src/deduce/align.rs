@@ -29,6 +29,11 @@ impl Deduction for Alignment {
     type Key = Position;
     type State = Align;
 
+    #[inline]
+    fn shortcut(solver: &mut Solver, position: Position) -> Option<Align> {
+        value_fact::shortcut::<Self>(solver, position)
+    }
+
     fn update(solver: &mut Solver, position: Position, _: Align) -> Align {
         value_fact::update::<Self>(solver, position)
     }

@@ -39,7 +39,7 @@ impl<'p> Solver<'p> {
         let mut callees = Callees::new();
         match call.target {
             Some((global, target)) => {
-                let body = self.program.exact_body(global);
+                let body = self.program.call_info(site).body;
                 callees.push(Callee { global: Some((global, &target.attrs)), body });
             }
             None => match self.indirect_callees(site, call) {

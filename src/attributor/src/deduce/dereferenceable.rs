@@ -57,7 +57,11 @@ impl Lattice for Extent {
     fn join(self, other: Self) -> Self {
         match self.unless_null.min(other.unless_null) {
             0 => Self::NONE,
-            unless_null => Self { unless_null, surely: self.surely.min(other.surely), life: self.life.min(other.life) },
+            unless_null => Self {
+                unless_null,
+                surely: self.surely.min(other.surely),
+                life: self.life.min(other.life),
+            },
         }
     }
 
@@ -76,6 +80,11 @@ impl Deduction for Dereferenceable {
     type Key = Position;
     type State = Extent;
 
+    #[inline]
+    fn shortcut(solver: &mut Solver, position: Position) -> Option<Extent> {
+        value_fact::shortcut::<Self>(solver, position)
+    }
+
     fn update(solver: &mut Solver, position: Position, old: Extent) -> Extent {
         let new = value_fact::update::<Self>(solver, position);
         if solver.changes() < PATIENCE || new.join(old) == old {
@@ -93,7 +102,11 @@ impl ValueFact for Dereferenceable {
     }
 
     fn meet(a: Extent, b: Extent) -> Extent {
-        Extent { unless_null: a.unless_null.max(b.unless_null), surely: a.surely.max(b.surely), life: a.life.max(b.life) }
+        Extent {
+            unless_null: a.unless_null.max(b.unless_null),
+            surely: a.surely.max(b.surely),
+            life: a.life.max(b.life),
+        }
     }
 
     fn of_constant(program: &Program, constant: ConstId) -> Extent {
@@ -120,7 +133,9 @@ impl ValueFact for Dereferenceable {
         let copy = match program.place(position) {
             Place::Param(..) => Extent::new(size(AttrKind::ByVal), Life::Frame),
             // The other attributes of a `byval` argument describe the copy.
-            Place::Operand { .. } if program.attr_sets(position).any(is_copied) => return Extent::NONE,
+            Place::Operand { .. } if program.attr_sets(position).any(is_copied) => {
+                return Extent::NONE;
+            }
             _ => Extent::NONE,
         };
         let stated = attrs.dereferenceable().max(size(AttrKind::SRet)).max(size(AttrKind::ByRef));
@@ -149,14 +164,19 @@ impl ValueFact for Dereferenceable {
                 let base = program.operand(site, 0);
                 let Extent { mut unless_null, surely, life } = solver.get::<Self>(base);
                 // A step from null is not null, unless `inbounds` makes it poison.
-                let avoids_null = offset == 0 || step.in_bounds && !function.flow.null_is_valid(inst.ty);
+                let avoids_null =
+                    offset == 0 || step.in_bounds && !function.flow.null_is_valid(inst.ty);
                 if unless_null > surely && !avoids_null && !solver.get::<NonNull>(base) {
                     unless_null = surely;
                 }
-                let left = |count: u32| if count == u32::MAX { count } else { count.saturating_sub(offset) };
+                let left = |count: u32| {
+                    if count == u32::MAX { count } else { count.saturating_sub(offset) }
+                };
                 Extent { unless_null: left(unless_null), surely: left(surely), life }
             }
-            (Op::Load(_), _) => solver.constant_load(site).map_or(Extent::NONE, |loaded| Self::of_constant(program, loaded)),
+            (Op::Load(_), _) => solver
+                .constant_load(site)
+                .map_or(Extent::NONE, |loaded| Self::of_constant(program, loaded)),
             _ => Extent::NONE,
         }
     }

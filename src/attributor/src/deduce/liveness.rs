@@ -9,6 +9,8 @@
 //! live instruction, with operands among their potential values, which the update allows for.
 
 use bstr::ByteSlice;
+use cranelift_entity::EntityRef;
+use fixedbitset::FixedBitSet;
 use irvet_ir::{AttrKind, AttrPosition, BinOp, BlockId, CallSite, InstId, Intrinsic, Op, Value};
 
 use super::calls::Callee;
@@ -97,12 +99,18 @@ impl Deduction for BlockReach {
         let mut reach =
             Reach { is_entered, executed: old.executed.saturating_sub(1), exits: Exits::NONE };
         for &id in &insts[reach.executed as usize..] {
-            let site = function.site(id);
-            if is_undefined(solver, function, id) {
+            let may_stop = function.may_stop(id);
+            if may_stop && is_undefined(solver, function, id) {
                 return reach;
             }
             reach.executed += 1;
-            if matches!(flow.body[id].op, Op::Call(_)) && solver.call_has::<NoReturn>(site) {
+            // An `invoke` may still unwind.
+            let is_last = reach.executed as usize == insts.len();
+            if may_stop
+                && !is_last
+                && function.call(id).is_some()
+                && solver.call_has::<NoReturn>(function.site(id))
+            {
                 return reach;
             }
         }
@@ -141,16 +149,20 @@ fn is_undefined(solver: &mut Solver, function: &Function, id: InstId) -> bool {
                 && is_bad(function.operand(id, 0), attrs.has(AttrKind::NonNull))
         }
         Op::Call(_) | Op::Invoke(_) => {
-            let call = program.call(function.site(id));
-            let callee = function.operand(id, 0);
-            if call.intrinsic() == Some(Intrinsic::Assume) {
-                return is_bad(function.operand(id, 1), true);
+            let call = program.call_info(function.site(id));
+            match call.intrinsic {
+                Some(Intrinsic::Assume) => return is_bad(function.operand(id, 1), true),
+                Some(_) => return false,
+                None => {}
             }
-            call.target.is_none() && is_bad(callee, forbids_null(callee))
-                || (0..call.call.arg_count).any(|index| {
-                    let has = |kind| call.has_attr(AttrPosition::Param(index), kind);
-                    has(AttrKind::NoUndef)
-                        && is_bad(function.operand(id, index as usize + 1), has(AttrKind::NonNull))
+            let callee = function.operand(id, 0);
+            call.described.target.is_none() && is_bad(callee, forbids_null(callee))
+                || (1..=call.described.call.arg_count as usize).any(|index| {
+                    let argument = function.operand(id, index);
+                    let is_nonnull =
+                        || program.attr_sets(argument).any(|set| set.has(AttrKind::NonNull));
+                    program.is_noundef(argument)
+                        && is_bad(argument, program.has_promises(argument) && is_nonnull())
                 })
         }
         _ => false,
@@ -219,7 +231,9 @@ impl Deduction for NoReturn {
 
     fn update(solver: &mut Solver, function: FuncId, _: bool) -> bool {
         let function = &solver.program[function];
-        function.rets.iter().all(|&ret| !solver.is_live(function.site(ret)))
+        // Such a function returns a second time by `longjmp`, and not through a `ret`.
+        !function.attrs.has(AttrKind::ReturnsTwice)
+            && function.rets.iter().all(|&ret| !solver.is_live(function.site(ret)))
     }
 }
 
@@ -232,13 +246,6 @@ impl Property for NoReturn {
 
     fn is_implied(_: &mut Solver, _: Site, _: CallSite, _: Callee) -> bool {
         false
-    }
-
-    /// A second return comes by `longjmp`, and not through a `ret`.
-    fn decided_by_call(solver: &mut Solver, site: Site, call: CallSite) -> Option<bool> {
-        (solver.program[site.function].traits.calls_returns_twice
-            && call.has_attr(AttrPosition::Function, AttrKind::ReturnsTwice))
-        .then_some(false)
     }
 }
 
@@ -255,16 +262,18 @@ impl Deduction for Uncalled {
     }
 }
 
-/// Settles the liveness of everything, callers first.
-pub(crate) fn find_live_code(solver: &mut Solver) {
+/// Settles the liveness of everything, callers first. Gives the positions of the live instructions.
+pub(crate) fn find_live_code(solver: &mut Solver) -> FixedBitSet {
     let program = solver.program;
+    let mut live = FixedBitSet::with_capacity(program.position_count());
     for function in program.bottom_up.iter().rev().map(|&id| &program[id]) {
-        if solver.is_called(function.id) {
-            for &block in function.flow.cfg.reverse_postorder() {
-                solver.reach(function, block);
-            }
+        for &block in function.flow.cfg.reverse_postorder() {
+            let executed = solver.reach(function, block).executed as usize;
+            let insts = function.flow.body[block].insts().iter().take(executed);
+            live.extend(insts.map(|&inst| function.result(inst).index()));
         }
     }
+    live
 }
 
 impl Solver<'_> {
@@ -283,6 +292,9 @@ impl Solver<'_> {
     #[inline]
     pub(crate) fn is_live(&mut self, site: Site) -> bool {
         let function = &self.program[site.function];
+        if let Some(live) = &self.live {
+            return live.contains(function.result(site.inst).index());
+        }
         function.flow.index(site.inst)
             < self.reach(function, function.flow.block(site.inst)).executed
     }

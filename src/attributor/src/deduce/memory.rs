@@ -71,7 +71,8 @@ impl Deduction for Memory {
         let found = MemoryEffects::only(MemoryLocation::Argument, implicit);
         let mut effects = Effects { solver, function, found, unknown: ModRef::empty() };
         let declared = function.attrs.memory();
-        for &inst in &function.effects {
+        let calls = function.calls.iter().map(|call| call.site.inst);
+        for inst in calls.chain(function.special.iter().chain(&function.accesses).copied()) {
             if effects.found.contains(declared) {
                 break;
             }
@@ -102,15 +103,20 @@ impl Effects<'_, '_> {
         self.add(MemoryLocation::Errno, access);
     }
 
+    fn covers_all_pointers(&self, access: ModRef) -> bool {
+        let locations = [MemoryLocation::Argument, MemoryLocation::Other, MemoryLocation::Errno];
+        locations.into_iter().all(|location| self.found.get(location).contains(access))
+    }
+
     fn add_inst(&mut self, id: InstId) {
+        if self.function.call(id).is_some() {
+            return self.add_call(self.function.site(id));
+        }
         let inst = &self.function.flow.body[id];
         let mut access = match inst.op {
             Op::Load(_) => ModRef::READ,
             Op::Store(_) => ModRef::WRITE,
             Op::CmpXchg { .. } | Op::AtomicRmw(..) => ModRef::all(),
-            Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => {
-                return self.add_call(self.function.site(id));
-            }
             Op::Resume | Op::CleanupPad | Op::CleanupRet | Op::CatchSwitch { .. } => return,
             _ => return self.found = MemoryEffects::ANY,
         };
@@ -137,6 +143,9 @@ impl Effects<'_, '_> {
         }
         let on_arguments = effects.get(MemoryLocation::Argument);
         for index in 0..call.call.arg_count {
+            if self.covers_all_pointers(ModRef::all()) {
+                return;
+            }
             let argument = program.argument(site, index);
             if program.is_pointer(argument) {
                 let access = self.solver.argument_usage(site, index).access;
@@ -150,12 +159,7 @@ impl Effects<'_, '_> {
 
     fn add_access(&mut self, pointer: Position, access: ModRef) {
         let (program, module) = (self.solver.program, self.solver.program.module);
-        let is_covered = |location| self.found.get(location).contains(access);
-        if access.is_empty()
-            || [MemoryLocation::Argument, MemoryLocation::Other, MemoryLocation::Errno]
-                .into_iter()
-                .all(is_covered)
-        {
+        if access.is_empty() || self.covers_all_pointers(access) {
             return;
         }
         let origins = self.solver.get::<Origins>(pointer);
@@ -192,17 +196,23 @@ impl Effects<'_, '_> {
         }
     }
 
-    fn finish(mut self) -> MemoryEffects {
+    fn add_unknown_to_arguments(&mut self) {
         let (program, function) = (self.solver.program, self.function);
+        let is_reached = |(_, param)| match program.is_pointer(param) {
+            true => self.solver.get::<PointerUsage>(param).first_copy != Time::NEVER,
+            false => holds_pointers(program, param),
+        };
         if !self.found.get(MemoryLocation::Argument).contains(self.unknown)
             && (program.module.cx.signature(function.definition.ty).variadic
-                || function.params().any(|(_, param)| match program.is_pointer(param) {
-                    true => self.solver.get::<PointerUsage>(param).first_copy != Time::NEVER,
-                    false => holds_pointers(program, param),
-                }))
+                || function.params().any(is_reached))
         {
             self.add(MemoryLocation::Argument, self.unknown);
         }
+    }
+
+    fn finish(mut self) -> MemoryEffects {
+        let program = self.solver.program;
+        self.add_unknown_to_arguments();
         // A location that the dialect has no name for is part of other memory.
         let unnamed = [
             (MemoryLocation::Errno, Dialect::LLVM_21),

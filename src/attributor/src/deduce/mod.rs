@@ -59,7 +59,7 @@ macro_rules! deductions {
             }
         }
 
-        #[derive(Default)]
+        #[derive(Clone, Default)]
         pub(crate) struct Tables {
             $($field: Table<<$name as Deduction>::State>,)*
         }

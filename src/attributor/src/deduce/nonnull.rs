@@ -22,6 +22,11 @@ impl Deduction for NonNull {
     type Key = Position;
     type State = bool;
 
+    #[inline]
+    fn shortcut(solver: &mut Solver, position: Position) -> Option<bool> {
+        value_fact::shortcut::<Self>(solver, position)
+    }
+
     fn update(solver: &mut Solver, position: Position, _: bool) -> bool {
         value_fact::update::<Self>(solver, position)
     }

@@ -9,10 +9,10 @@ use cranelift_entity::EntityRef;
 use irvet_analysis::Components;
 use irvet_ir::{AttrKind, AttrPosition, Buckets, Intrinsic};
 
-use crate::program::FuncId;
+use crate::program::{Call, FuncId};
 use crate::solver::Solver;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Recursion {
     on_cycle: Vec<bool>,
     /// Each function's component in the graph without the outside.
@@ -29,9 +29,12 @@ impl Recursion {
             if function.attrs.has(AttrKind::NoRecurse) || !solver.is_called(id) {
                 continue;
             }
-            for site in function.calls.iter().map(|&call| function.site(call)) {
-                let call = program.call(site);
-                if call.intrinsic().is_some_and(never_calls_back) || !solver.is_live(site) {
+            for &Call { site, described: call, body, intrinsic, .. } in &function.calls {
+                if intrinsic.is_some_and(never_calls_back) || !solver.is_live(site) {
+                    continue;
+                }
+                if let Some(callee) = body {
+                    edges.push((id.index(), callee.index()));
                     continue;
                 }
                 for callee in solver.callees(site, call) {
@@ -43,10 +46,7 @@ impl Recursion {
                             && (callee.has(program, AttrKind::NoCallback)
                                 || callee.global.is_some()
                                     && call.has_attr(AttrPosition::Function, AttrKind::NoCallback));
-                    if callee.body.is_none()
-                        && !is_leaf
-                        
-                    {
+                    if callee.body.is_none() && !is_leaf {
                         edges.push((id.index(), outside));
                     }
                 }

@@ -22,6 +22,15 @@ impl Deduction for NoUndef {
     type Key = Position;
     type State = bool;
 
+    #[inline]
+    fn shortcut(solver: &mut Solver, position: Position) -> Option<bool> {
+        solver
+            .program
+            .is_noundef(position)
+            .then_some(true)
+            .or_else(|| value_fact::shortcut::<Self>(solver, position))
+    }
+
     fn update(solver: &mut Solver, position: Position, _: bool) -> bool {
         value_fact::promised::<Self>(solver, position)
             || value_fact::derived::<Self>(solver, position) && makes_no_poison(solver, position)
@@ -53,11 +62,12 @@ fn makes_no_poison(solver: &mut Solver, position: Position) -> bool {
         }
         metadata = Some((site, inst)).filter(|_| !inst.metadata.is_empty());
     }
-    is_met::<NonNull>(solver, position, metadata)
-        && is_met::<Alignment>(solver, position, metadata)
-        && is_met::<Values>(solver, position, metadata)
-        && is_met::<FpClass>(solver, position, metadata)
-        && !may_violate_untracked(program, position, metadata)
+    !program.has_promises(position)
+        || is_met::<NonNull>(solver, position, metadata)
+            && is_met::<Alignment>(solver, position, metadata)
+            && is_met::<Values>(solver, position, metadata)
+            && is_met::<FpClass>(solver, position, metadata)
+            && !may_violate_untracked(program, position, metadata)
 }
 
 /// Whether the value has the fact `F` that the attributes and metadata on it ask for.

@@ -121,12 +121,22 @@ impl Deduction for Origins {
     type Key = Position;
     type State = OriginSet;
 
-    fn update(solver: &mut Solver, position: Position, _: OriginSet) -> OriginSet {
+    #[inline]
+    fn shortcut(solver: &mut Solver, position: Position) -> Option<OriginSet> {
         let program = solver.program;
         match program.place(position) {
             Place::Const(id) if program.module.cx[id].kind == ConstKind::Poison => {
-                OriginSet::best()
+                Some(OriginSet::best())
             }
+            Place::Const(_) | Place::Param(..) => Some(OriginSet::only(position)),
+            Place::Operand { value, .. } => Some(origins_of(solver, value)),
+            _ => None,
+        }
+    }
+
+    fn update(solver: &mut Solver, position: Position, _: OriginSet) -> OriginSet {
+        let program = solver.program;
+        match program.place(position) {
             Place::Const(_) | Place::Param(..) => OriginSet::only(position),
             Place::Operand { value, .. } | Place::Guarded { value, .. } => {
                 origins_of(solver, value)
@@ -145,7 +155,7 @@ impl Deduction for Origins {
 
 fn origins_of(solver: &mut Solver, position: Position) -> OriginSet {
     if let Place::Inst(site) = solver.program.place(position)
-        && solver.program.inst(site).op.call().is_some()
+        && solver.program[site.function].call(site.inst).is_some()
         && solver.is_current::<Origins>(position)
     {
         solver.work.visits_skipped += 1;
@@ -217,11 +227,11 @@ fn of_memory(solver: &mut Solver, reaching: &Reaching) -> OriginSet {
 }
 
 fn of_call(solver: &mut Solver, site: Site) -> Option<OriginSet> {
-    let (program, call) = (solver.program, solver.program.call(site));
+    let program = solver.program;
     if let Some(argument) = solver.declared_returned_argument(site) {
         return Some(origins_of(solver, argument));
     }
-    let callee = program.exact_body(call.target?.0)?;
+    let callee = program.call_info(site).body?;
     solver.work.calls_visited += 1;
     let returned = solver.get::<Origins>(program[callee].returned());
     let mut all = OriginSet::best();

@@ -5,7 +5,7 @@
 //! Assuming it around a cycle of calls is sound, because a run that breaks it has a first
 //! instruction that does.
 
-use irvet_ir::{AttrKind, AttrPosition, CallSite, Inst};
+use irvet_ir::{AttrKind, CallSite, Inst};
 
 use super::calls::Callee;
 use crate::program::{FuncId, Site};
@@ -15,13 +15,13 @@ pub(crate) trait Property: Deduction<Key = FuncId, State = bool> + Tabled {
     /// The attribute that states the property.
     const ATTRIBUTE: Option<AttrKind>;
 
-    /// Whether an instruction other than a call may break it.
+    /// Whether one of a function's special instructions may break it.
     fn is_broken_by(inst: &Inst) -> bool;
 
     /// Whether it holds of a call whose callee has no body to look at, and no such attribute.
     fn is_implied(solver: &mut Solver, site: Site, call: CallSite, callee: Callee) -> bool;
 
-    /// Whether the call, or its place in the caller, settles the matter whatever it reaches.
+    /// Whether a call that is not a plain one of a known body settles the matter by itself.
     fn decided_by_call(_: &mut Solver, _: Site, _: CallSite) -> Option<bool> {
         None
     }
@@ -35,13 +35,12 @@ pub(crate) trait Property: Deduction<Key = FuncId, State = bool> + Tabled {
 pub(super) fn update<P: Property>(solver: &mut Solver, function: FuncId) -> bool {
     let function = &solver.program[function];
     P::ATTRIBUTE.is_some_and(|kind| function.attrs.has(kind))
-        || function.effects.iter().all(|&id| {
-            let (site, inst) = (function.site(id), &function.flow.body[id]);
-            match inst.op.call() {
-                Some(_) => !solver.is_live(site) || P::is_kept_by_call(solver, site),
-                None => !P::is_broken_by(inst) || !solver.is_live(site),
-            }
-        })
+        || function.special.iter().all(|&id| {
+            !P::is_broken_by(&function.flow.body[id]) || !solver.is_live(function.site(id))
+        }) && function
+            .calls
+            .iter()
+            .all(|call| !solver.is_live(call.site) || P::is_kept_by_call(solver, call.site))
 }
 
 /// Makes a [`Property`] that has no other conditions a deduction.
@@ -61,21 +60,23 @@ pub(super) use deduce_property;
 
 impl Solver<'_> {
     pub(crate) fn call_has<P: Property>(&mut self, site: Site) -> bool {
-        let (program, call) = (self.program, self.program.call(site));
-        let is_stated = |attrs: &irvet_ir::AttrList| {
-            P::ATTRIBUTE
-                .is_some_and(|kind| attrs.has(&program.module.cx, AttrPosition::Function, kind))
-        };
-        is_stated(&call.call.attrs)
-            || P::decided_by_call(self, site, call).unwrap_or_else(|| {
-                self.callees(site, call).into_iter().all(|callee| {
-                    callee.global.is_some_and(|(_, attrs)| is_stated(attrs))
-                        || match callee.body {
-                            Some(body) => self.get::<P>(body),
-                            None => P::is_implied(self, site, call, callee),
-                        }
-                })
+        let (program, info) = (self.program, self.program.call_info(site));
+        if P::ATTRIBUTE.is_some_and(|kind| info.has(kind)) {
+            return true;
+        }
+        if let (Some(body), false) = (info.body, info.has_bundles) {
+            return self.get::<P>(body);
+        }
+        let call = info.described;
+        P::decided_by_call(self, site, call).unwrap_or_else(|| {
+            self.callees(site, call).into_iter().all(|callee| {
+                P::ATTRIBUTE.is_some_and(|kind| callee.has(program, kind))
+                    || match callee.body {
+                        Some(body) => self.get::<P>(body),
+                        None => P::is_implied(self, site, call, callee),
+                    }
             })
+        })
     }
 }
 

@@ -243,7 +243,18 @@ impl<'p> Solver<'p> {
     /// What the call does with argument `index`, a pointer. `ret` stands for the call's result.
     pub(crate) fn argument_usage(&mut self, site: Site, index: u32) -> Usage {
         let (program, call) = (self.program, self.program.call(site));
-        let position = AttrPosition::Param(index);
+        let (info, position) = (program.call_info(site), AttrPosition::Param(index));
+        // The usual call has a known body, and no attributes that limit it.
+        if let Some(body) = info.body.map(|body| &program[body])
+            && (index as usize) < body.flow.body.params().len()
+            && !program.has_promises(program.argument(site, index))
+        {
+            let usage = self.get::<PointerUsage>(body.param(ParamId::from_u32(index)));
+            if usage.access.is_empty() || !info.has(AttrKind::Memory) && !info.has(AttrKind::NoFree)
+            {
+                return Usage { first_copy: Time::NEVER, ..usage };
+            }
+        }
         if call.has_attr(position, AttrKind::ByVal) {
             return Usage::accessing(ModRef::READ);
         }
@@ -269,7 +280,9 @@ impl<'p> Solver<'p> {
         usage.access &= of_site.memory().get(MemoryLocation::Argument);
         usage.may_free &= !of_site.has(AttrKind::NoFree);
         usage = usage.limited_by(attrs).join(Usage::accessing(implicit_access(attrs)));
-        if BlockAccess::of(program.module, call.inst).is_some_and(|block| block.is_volatile) {
+        if info.intrinsic.is_some()
+            && BlockAccess::of(program.module, call.inst).is_some_and(|block| block.is_volatile)
+        {
             usage = usage.join(Usage::capturing(CaptureParts::ADDRESS));
         }
         Usage { first_copy: Time::NEVER, ..usage }

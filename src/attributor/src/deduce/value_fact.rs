@@ -38,6 +38,8 @@ pub(crate) trait ValueFact: Deduction<Key = Position> + Tabled {
     /// Whether the fact about an argument holds of the result of a call that returns it.
     const SURVIVES_CALLS: bool = true;
 
+    const USES_CONTEXT: bool = true;
+
     fn unknown() -> Self::State;
 
     /// What holds if both do.
@@ -47,7 +49,6 @@ pub(crate) trait ValueFact: Deduction<Key = Position> + Tabled {
 
     fn of_attrs(program: &Program, position: Position, attrs: &AttrSet) -> Self::State;
 
-    /// Asked only for an instruction that has some metadata.
     fn of_metadata(_: &Program, _: Site, _: &Inst) -> Self::State {
         Self::unknown()
     }
@@ -71,39 +72,55 @@ pub(crate) trait ValueFact: Deduction<Key = Position> + Tabled {
 
 pub(super) fn update<F: ValueFact>(solver: &mut Solver, position: Position) -> F::State {
     let promised = promised::<F>(solver, position);
-    if promised == F::State::best() {
+    if promised.is_worst() && !F::USES_CONTEXT {
+        derived::<F>(solver, position)
+    } else if promised == F::State::best() {
         promised
     } else {
         F::meet(derived::<F>(solver, position), promised)
     }
 }
 
+/// A constant needs no state, nor does an operand that only hands on the fact of its value.
+#[inline]
+pub(super) fn shortcut<F: ValueFact>(solver: &mut Solver, position: Position) -> Option<F::State> {
+    match solver.program.place(position) {
+        Place::Const(constant) => Some(F::of_constant(solver.program, constant)),
+        Place::Operand { .. } if !solver.program.has_promises(position) => {
+            Some(derived::<F>(solver, position))
+        }
+        _ => None,
+    }
+}
+
 /// What the attributes, the metadata and the context of `position` say.
 pub(super) fn promised<F: ValueFact>(solver: &Solver, position: Position) -> F::State {
-    let program = solver.program;
-    let own = match program.place(position) {
-        Place::Const(_) | Place::Guarded { .. } | Place::Slot(_) => return F::unknown(),
-        Place::Return(_) | Place::Operand { .. } => F::unknown(),
-        Place::Param(..) => of_context::<F>(solver, position),
-        Place::Inst(site) => match program.inst(site) {
-            inst if inst.metadata.is_empty() => of_context::<F>(solver, position),
-            inst => F::meet(of_context::<F>(solver, position), F::of_metadata(program, site, inst)),
-        },
+    let (program, place) = (solver.program, solver.program.place(position));
+    let mut all = match place {
+        Place::Param(..) | Place::Inst(_) => of_context::<F>(solver, position),
+        _ => F::unknown(),
     };
+    if !program.has_promises(position) {
+        return all;
+    }
+    if let Place::Inst(site) = place {
+        all = F::meet(all, F::of_metadata(program, site, program.inst(site)));
+    }
     program
         .attr_sets(position)
-        .fold(own, |all, attrs| F::meet(all, F::of_attrs(program, position, attrs)))
+        .fold(all, |all, attrs| F::meet(all, F::of_attrs(program, position, attrs)))
 }
 
 fn of_context<F: ValueFact>(solver: &Solver, position: Position) -> F::State {
-    solver.context.as_ref().map_or(F::unknown(), |context| F::of_demand(context.demand(position)))
+    let context = solver.context.as_ref().filter(|_| F::USES_CONTEXT);
+    context.map_or(F::unknown(), |context| F::of_demand(context.demand(position)))
 }
 
 /// What holds of the value before the attributes and metadata of `position` are applied to it.
 pub(super) fn derived<F: ValueFact>(solver: &mut Solver, position: Position) -> F::State {
     let program = solver.program;
     let past_free = |solver: &mut Solver, state| match &solver.context {
-        Some(context) if context.may_be_freed(position) => {
+        Some(context) if F::USES_CONTEXT && context.may_be_freed(position) => {
             F::carried(solver, state, Passage::PastFree)
         }
         _ => state,
@@ -192,7 +209,7 @@ fn of_memory<F: ValueFact>(solver: &mut Solver, reaching: &Reaching) -> F::State
 
 fn of_call<F: ValueFact>(solver: &mut Solver, site: Site) -> F::State {
     let (program, call) = (solver.program, solver.program.call(site));
-    match call.intrinsic() {
+    match program.call_info(site).intrinsic {
         Some(Intrinsic::Expect | Intrinsic::ExpectWithProbability | Intrinsic::SsaCopy) => {
             return solver.get::<F>(program.argument(site, 0));
         }
@@ -277,9 +294,10 @@ impl<'p> Solver<'p> {
     /// The argument that is the call's result, if an attribute says so.
     pub(super) fn declared_returned_argument(&self, site: Site) -> Option<Position> {
         let (program, call) = (self.program, self.program.call(site));
+        let is_intrinsic = program.call_info(site).intrinsic.is_some();
         let index = (0..call.call.arg_count).find(|&index| {
-            let mut sets = call.attr_sets(AttrPosition::Param(index));
-            sets.any(|set| set.has(AttrKind::Returned))
+            (is_intrinsic || program.has_promises(program.argument(site, index)))
+                && call.has_attr(AttrPosition::Param(index), AttrKind::Returned)
         })?;
         let is_copy = call.attr_sets(AttrPosition::Param(index)).any(is_copied);
         Some(program.argument(site, index))
@@ -289,7 +307,7 @@ impl<'p> Solver<'p> {
     /// The argument that is the call's result, unless that is poison.
     fn returned_argument(&mut self, site: Site) -> Option<Position> {
         self.declared_returned_argument(site).or_else(|| {
-            let callee = self.program.exact_body(self.program.call(site).target?.0)?;
+            let callee = self.program.call_info(site).body?;
             let origins = self.get::<Origins>(self.program[callee].returned());
             Some(self.program.argument(site, origins.same_param(self.program)?.as_u32()))
         })

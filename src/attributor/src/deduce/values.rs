@@ -23,11 +23,20 @@ impl Deduction for Values {
     type Key = Position;
     type State = ValueSet;
 
+    #[inline]
+    fn shortcut(solver: &mut Solver, position: Position) -> Option<ValueSet> {
+        let program = solver.program;
+        let Some(leader) = program.leader(position).filter(|_| solver.context.is_some()) else {
+            return Some(ValueSet::ANYTHING);
+        };
+        if leader != position && solver.get::<Self>(leader).is_worst() {
+            return Some(ValueSet::ANYTHING);
+        }
+        value_fact::shortcut::<Self>(solver, position)
+    }
+
     fn update(solver: &mut Solver, position: Position, old: ValueSet) -> ValueSet {
         let program = solver.program;
-        if solver.context.is_none() {
-            return ValueSet::ANYTHING;
-        }
         let new = value_fact::update::<Self>(solver, position).join(old);
         let (Potential::Ints(before), Potential::Ints(after)) = (old.defined(), new.defined())
         else {
@@ -49,6 +58,8 @@ impl Deduction for Values {
 }
 
 impl ValueFact for Values {
+    const USES_CONTEXT: bool = false;
+
     fn unknown() -> ValueSet {
         ValueSet::ANYTHING
     }
@@ -66,6 +77,9 @@ impl ValueFact for Values {
 
     fn of_constant(program: &Program, constant: ConstId) -> ValueSet {
         let module = program.module;
+        if let ConstKind::Int(_) = module.cx[constant].kind {
+            return ValueSet::of(&module.cx, constant);
+        }
         let mut is_movable = true;
         module.cx.walk_constant(constant, &mut |_, part| {
             is_movable &= match part.kind {

@@ -4,10 +4,9 @@
 //! Under `mustprogress`, a loop or a recursion that is [`Silent`] ends. That does not reach into a
 //! callee without the attribute, which LangRef allows to spin.
 
-use cranelift_entity::EntityRef;
 use irvet_analysis::loops;
 use irvet_analysis::pointer::BlockAccess;
-use irvet_ir::{AttrKind, AttrPosition, CallSite, Inst, Intrinsic, Op};
+use irvet_ir::{AttrKind, AttrPosition, BlockId, CallSite, Inst, Intrinsic, Op};
 
 use super::NoSync;
 use super::calls::Callee;
@@ -72,12 +71,13 @@ fn all_loops_end(solver: &mut Solver, function: &Function) -> bool {
         return true;
     }
     let finite = finite_loops(solver, function);
-    loops::retreating_edges(&function.flow)
-        .all(|(from, to)| finite[to.index()] || !solver.is_edge_live(function, from, to))
+    loops::retreating_edges(&function.flow).all(|(from, to)| {
+        finite.binary_search(&to).is_ok() || !solver.is_edge_live(function, from, to)
+    })
 }
 
-/// For each block id, whether the block heads a loop that ends if the calls in it return.
-pub(crate) fn finite_loops(solver: &mut Solver, function: &Function) -> Vec<bool> {
+/// The headers of the loops that end if the calls in them return, in the order of their ids.
+pub(crate) fn finite_loops(solver: &mut Solver, function: &Function) -> Vec<BlockId> {
     let must_progress = function.attrs.has(AttrKind::MustProgress);
     loops::finite_loops(&function.flow, must_progress, |id| {
         let inst = &function.flow.body[id];

@@ -186,7 +186,7 @@ impl<'a> AccessWalk<'a> {
         if is_spoilt {
             self.record(route, at, Action::Write, None, None);
         }
-        let callee = call.target.and_then(|(global, _)| program.exact_body(global));
+        let callee = program.call_info(site).body;
         if let Some(callee) =
             callee.filter(|&id| (index as usize) < program[id].flow.body.params().len())
         {

@@ -1,114 +1,90 @@
-//! Making a [`Program`]: its functions, who calls them, and what may be learnt from each.
+//! Making a [`Program`]: its functions, their positions, and who calls them.
 
-use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
-use irvet_analysis::allocation::allows_builtins;
-use irvet_analysis::{Components, Flow, Local};
-use irvet_ir::{
-    AttrKind, AttrPosition, ConstKind, GlobalId, Intrinsic, Module, Op, TailKind, Value,
-};
+use cranelift_entity::{EntityRef, PrimaryMap};
+use irvet_analysis::Components;
+use irvet_ir::{Buckets, ConstKind, GlobalId, Module};
 
-use super::operands::Operands;
-use super::{FuncId, Function, Objects, Place, Program, Site, Traits};
+use super::operands::{self, Numbering};
+use super::{FuncId, Function, FunctionIds, Objects, Program};
 use crate::{Feature, Options};
+
+/// Below this many instructions, a second thread costs more than it saves.
+const LARGE: usize = 5000;
+
+/// How many functions are prepared at a time, which bounds the memory that their parts take.
+const BATCH: usize = 256;
 
 impl<'m> Program<'m> {
     pub(crate) fn new(module: &'m Module, options: &Options) -> Self {
+        let globals: Vec<GlobalId> = module.bodies().map(|(global, _)| global).collect();
+        let size: usize = module.bodies().map(|(_, body)| body.inst_id_bound()).sum();
+        let mut by_global = FunctionIds::with_capacity(module.global_id_bound());
+        for (index, &global) in globals.iter().enumerate() {
+            by_global[global] = FuncId::new(index).into();
+        }
         let mut program = Self {
             module,
-            functions: PrimaryMap::new(),
+            functions: PrimaryMap::with_capacity(globals.len()),
             bottom_up: Vec::new(),
             objects: Objects::default(),
-            by_global: SecondaryMap::with_capacity(module.global_id_bound()),
-            positions: PrimaryMap::with_capacity(2 * module.inst_count() + 16),
+            is_large: size >= LARGE,
+            by_global,
+            positions: PrimaryMap::with_capacity(2 * size + 16),
             blocks: PrimaryMap::new(),
         };
-        let mut operands = Operands::new(module);
-        for (global, _) in module.bodies() {
-            let mut function = program.start_function(global);
-            operands.number(&mut function, &mut program.positions);
-            program.by_global[global] = function.id.into();
-            program.functions.push(function);
+        let mut uses = operands::GlobalUses::of_headers(module);
+        for batch in globals.chunks(BATCH) {
+            let prepare = |&global: &GlobalId| {
+                let mut function = Function::new(module, global, &program.by_global);
+                let numbering = operands::number(&mut function);
+                (function, numbering)
+            };
+            for (function, numbering) in program.map(batch, prepare) {
+                uses.append(program.add_function(function, numbering));
+            }
         }
-        let callees = program.link_calls(&operands);
-        let order =
-            Components::new(callees.len(), |caller| callees[caller].iter().map(|to| to.index()));
+        program.link_calls(&uses);
+        let calls = program.functions.values().flat_map(|function| &function.calls);
+        let edges: Vec<_> = calls
+            .filter_map(|call| Some((call.site.function.index(), call.named?.index())))
+            .collect();
+        let callees = Buckets::new(globals.len(), &edges);
+        let order = Components::new(globals.len(), |caller| callees.get(caller).iter().copied());
         program.bottom_up = order.postorder().map(FuncId::new).collect();
         if !options.allows(Feature::DeadFunctions) {
             program.open_unused_functions(&callees);
         }
-        program.objects = Objects::find(&mut program, operands);
+        program.objects = Objects::find(&mut program, uses);
         program
     }
 
-    fn start_function(&mut self, global: GlobalId) -> Function<'m> {
-        let (module, id) = (self.module, self.functions.next_key());
-        let (flow, definition) = (Flow::new(module, global), module.function(global));
-        let base = self.positions.push((Place::Return(id), module.cx.signature(definition.ty).ret));
-        for value in (0..flow.local_count()).map(|local| flow.value(Local::new(local))) {
-            let place = match value {
-                Value::Param(param) => Place::Param(id, param),
-                _ => Place::Inst(Site { function: id, inst: value.as_inst().expect("a local") }),
-            };
-            self.positions.push((place, flow.type_of(value)));
-        }
-        let first_block = self.blocks.next_key();
-        for _ in 0..flow.body.block_id_bound() {
-            self.blocks.push(id);
-        }
-
-        let attrs = &module.cx[definition.attrs.get(AttrPosition::Function)];
-        // The code of a naked function is its assembly, and a coroutine is yet to be split.
-        let is_opaque = [AttrKind::Naked, AttrKind::OptNone, AttrKind::PresplitCoroutine]
-            .into_iter()
-            .any(|kind| attrs.has(kind));
-        let mut function = Function {
-            id,
-            flow,
-            definition,
-            attrs,
-            base,
-            first_block,
-            operands: Vec::new(),
-            operand_starts: Vec::new(),
-            effects: Vec::new(),
-            calls: Vec::new(),
-            rets: Vec::new(),
-            allocas: Vec::new(),
-            callers: Vec::new(),
-            is_exact: module[global].linkage.is_exact() && !is_opaque,
-            is_open: !module[global].linkage.is_local() || module[global].comdat.is_some(),
-            is_annotatable: !is_opaque,
-            is_editable: false,
-            traits: Traits::default(),
-        };
-        function.list_instructions();
-        function.is_editable = !is_opaque && !function.traits.has_funclets;
-        // Its parameters would stay, while the values that come from them became constants.
-        function.is_open |= !function.is_editable;
-        function
+    fn add_function(
+        &mut self,
+        mut function: Function<'m>,
+        numbering: Numbering,
+    ) -> operands::GlobalUses {
+        function.base = self.positions.next_key();
+        function.first_block = self.blocks.next_key();
+        self.positions
+            .extend(numbering.positions.values().map(|entry| entry.moved_to(function.base)));
+        self.blocks.extend(std::iter::repeat_n(function.id, function.flow.body.block_id_bound()));
+        self.functions.push(function);
+        numbering.uses
     }
 
-    /// Fills in each function's callers, and returns each one's callees.
-    fn link_calls(&mut self, operands: &Operands) -> Vec<Vec<FuncId>> {
-        let mut callees = vec![Vec::new(); self.functions.len()];
+    fn link_calls(&mut self, uses: &operands::GlobalUses) {
         for caller in self.functions.keys() {
             for index in 0..self[caller].calls.len() {
-                let site = self[caller].site(self[caller].calls[index]);
-                let named = self.module.as_global(self.inst(site).operands[0]);
-                let Some(callee) = named.and_then(|global| self.function_of(global)) else {
-                    continue;
-                };
-                let is_plain = self.call(site).target.is_some() && self[caller].is_editable;
-                let function = &mut self.functions[callee];
-                if is_plain {
-                    function.callers.push(site);
+                let call = &self[caller].calls[index];
+                let (site, Some(callee)) = (call.site, call.named) else { continue };
+                if call.described.target.is_some() && self[caller].is_editable {
+                    self.functions[callee].callers.push(site);
                 } else {
-                    function.is_open = true;
+                    self.functions[callee].is_open = true;
                 }
-                callees[caller.index()].push(callee);
             }
         }
-        for &constant in operands.mentions() {
+        for &constant in &uses.mentions {
             let constant = &self.module.cx[constant];
             if let Some(id) = constant.named_global().and_then(|global| self.function_of(global)) {
                 match constant.kind {
@@ -119,57 +95,22 @@ impl<'m> Program<'m> {
                 }
             }
         }
-        callees
     }
 
     /// Anything is true of a function that is never called. If such a function is to stay, it is
     /// more useful to say what holds for any caller.
-    fn open_unused_functions(&mut self, callees: &[Vec<FuncId>]) {
-        let mut is_used = vec![false; callees.len()];
+    fn open_unused_functions(&mut self, callees: &Buckets<usize>) {
+        let mut is_used = vec![false; self.functions.len()];
         let open = self.functions.values().filter(|function| function.is_open);
         let roots: Vec<FuncId> =
             open.map(|function| function.id).chain(self.bottom_up.iter().rev().copied()).collect();
+        let mut pending = Vec::new();
         for root in roots {
             self.functions[root].is_open |= !is_used[root.index()];
-            let mut pending = vec![root];
+            pending.push(root.index());
             while let Some(function) = pending.pop() {
-                if !std::mem::replace(&mut is_used[function.index()], true) {
-                    pending.extend(&callees[function.index()]);
-                }
-            }
-        }
-    }
-}
-
-impl Function<'_> {
-    fn list_instructions(&mut self) {
-        let (module, traits) = (self.flow.module, &mut self.traits);
-        traits.allows_builtins = allows_builtins(module, self.definition);
-        for id in self.flow.insts() {
-            let inst = &self.flow.body[id];
-            match inst.op {
-                Op::Ret => self.rets.push(id),
-                Op::Alloca { .. } => self.allocas.push(id),
-                Op::Load(_) | Op::Store(_) | Op::CmpXchg { .. } | Op::AtomicRmw(..) => {
-                    self.effects.push(id);
-                }
-                Op::Fence(_) | Op::VaArg | Op::Resume => self.effects.push(id),
-                Op::CatchSwitch { .. }
-                | Op::CatchPad
-                | Op::CatchRet
-                | Op::CleanupPad
-                | Op::CleanupRet => {
-                    traits.has_funclets = true;
-                    self.effects.push(id);
-                }
-                _ => {
-                    let Some(call) = module.call_site(inst) else { continue };
-                    traits.makes_must_tail_call |= call.call.tail == Some(TailKind::MustTail);
-                    traits.calls_returns_twice |=
-                        call.has_attr(AttrPosition::Function, AttrKind::ReturnsTwice);
-                    traits.restores_stack |= call.intrinsic() == Some(Intrinsic::StackRestore);
-                    self.calls.push(id);
-                    self.effects.push(id);
+                if !std::mem::replace(&mut is_used[function], true) {
+                    pending.extend(callees.get(function));
                 }
             }
         }

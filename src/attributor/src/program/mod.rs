@@ -7,20 +7,22 @@
 
 mod accesses;
 mod build;
+mod function;
+mod leaders;
 mod objects;
 mod operands;
 
 use std::ops::Index;
 
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
-use irvet_analysis::allocation::AllocatorCall;
-use irvet_analysis::{Flow, Local};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use irvet_ir::{
-    AttrKind, AttrPosition, AttrSet, BlockId, CallSite, ConstId, GlobalId, Inst, InstId, IntPred,
-    Module, ParamId, TypeId, Use, Value,
+    AttrKind, AttrSet, AttrSetId, BlockId, CallSite, ConstId, GlobalId, Inst, InstId, IntPred,
+    Module, ParamId, TypeId,
 };
+use rayon::prelude::*;
 
+pub(crate) use self::function::{Call, Function};
 pub(crate) use self::objects::{Objects, Reaching, SlotId, Source};
 
 /// A function that has a body.
@@ -68,46 +70,45 @@ pub(crate) enum Place {
     Slot(SlotId),
 }
 
-pub(crate) struct Function<'m> {
-    pub(crate) id: FuncId,
-    pub(crate) flow: Flow<'m>,
-    pub(crate) definition: &'m irvet_ir::Function,
-    /// The function's own attributes.
-    pub(crate) attrs: &'m AttrSet,
-    /// The position of the return value, which those of the locals follow.
-    base: Position,
-    first_block: BlockKey,
-    /// The positions of all operands; an instruction's first is at its entry in `operand_starts`.
-    operands: Vec<Position>,
-    operand_starts: Vec<u32>,
-    /// The reachable instructions that call, touch memory or unwind.
-    pub(crate) effects: Vec<InstId>,
-    pub(crate) calls: Vec<InstId>,
-    pub(crate) rets: Vec<InstId>,
-    pub(crate) allocas: Vec<InstId>,
-    /// The reachable calls that name this function with its own type.
-    pub(crate) callers: Vec<Site>,
-    /// Whether this very body is what a call runs, so that callers may learn from it.
-    pub(crate) is_exact: bool,
-    /// Whether there may be calls besides `callers`.
-    pub(crate) is_open: bool,
-    /// Whether attributes may be added within the body.
-    pub(crate) is_annotatable: bool,
-    /// Whether the body may be rewritten.
-    pub(crate) is_editable: bool,
-    pub(crate) traits: Traits,
+impl Position {
+    fn counted_from(self, base: Self) -> Self {
+        Self(base.0 + self.0)
+    }
 }
 
-/// What a body holds that limits what may be done with it.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Traits {
-    pub(crate) makes_must_tail_call: bool,
-    pub(crate) calls_returns_twice: bool,
-    pub(crate) restores_stack: bool,
-    pub(crate) has_funclets: bool,
-    pub(crate) has_block_address: bool,
-    pub(crate) allows_builtins: bool,
+/// What is kept for each position.
+#[derive(Clone, Copy)]
+struct Entry {
+    place: Place,
+    ty: TypeId,
+    /// See [`Program::leader`].
+    leader: PackedOption<Position>,
+    /// `noundef` stands on the position.
+    is_noundef: bool,
+    /// Some other attribute does, or metadata about the value.
+    has_promises: bool,
 }
+
+impl Entry {
+    fn new(place: Place, ty: TypeId, own: Position) -> Self {
+        Self { place, ty, leader: own.into(), is_noundef: false, has_promises: false }
+    }
+
+    /// This entry, whose positions were counted from zero, in a function that starts at `base`.
+    fn moved_to(mut self, base: Position) -> Self {
+        match &mut self.place {
+            Place::Operand { value, .. } => *value = value.counted_from(base),
+            Place::Guarded { value, other, .. } => {
+                (*value, *other) = (value.counted_from(base), other.counted_from(base));
+            }
+            _ => {}
+        }
+        Self { leader: self.leader.map(|leader| leader.counted_from(base)).into(), ..self }
+    }
+}
+
+type Positions = PrimaryMap<Position, Entry>;
+type FunctionIds = SecondaryMap<GlobalId, PackedOption<FuncId>>;
 
 pub(crate) struct Program<'m> {
     pub(crate) module: &'m Module,
@@ -115,95 +116,63 @@ pub(crate) struct Program<'m> {
     /// Callees before their callers, as far as cycles allow.
     pub(crate) bottom_up: Vec<FuncId>,
     pub(crate) objects: Objects,
-    by_global: SecondaryMap<GlobalId, PackedOption<FuncId>>,
-    positions: PrimaryMap<Position, (Place, TypeId)>,
+    /// Whether a second thread pays.
+    pub(crate) is_large: bool,
+    by_global: FunctionIds,
+    positions: Positions,
     blocks: PrimaryMap<BlockKey, FuncId>,
-}
-
-impl<'m> Function<'m> {
-    #[inline]
-    pub(crate) fn site(&self, inst: InstId) -> Site {
-        Site { function: self.id, inst }
-    }
-
-    #[inline]
-    pub(crate) fn returned(&self) -> Position {
-        self.base
-    }
-
-    #[inline]
-    pub(crate) fn local(&self, local: Local) -> Position {
-        Position(self.base.0 + 1 + local.as_u32())
-    }
-
-    #[inline]
-    pub(crate) fn param(&self, param: ParamId) -> Position {
-        Position(self.base.0 + 1 + param.as_u32())
-    }
-
-    pub(crate) fn params(&self) -> impl Iterator<Item = (ParamId, Position)> + '_ {
-        self.flow.body.params().map(|param| (param, self.param(param)))
-    }
-
-    #[inline]
-    pub(crate) fn result(&self, inst: InstId) -> Position {
-        self.local(self.flow.result(inst))
-    }
-
-    /// The position of a parameter or an instruction.
-    #[inline]
-    pub(crate) fn position(&self, value: Value) -> Option<Position> {
-        self.flow.local(value).map(|local| self.local(local))
-    }
-
-    /// The position of operand `index` of a reachable instruction, under the conditions that lead
-    /// there.
-    #[inline]
-    pub(crate) fn operand(&self, inst: InstId, index: usize) -> Position {
-        self.operands[self.operand_starts[inst.index()] as usize + index]
-    }
-
-    #[inline]
-    pub(crate) fn operand_at(&self, at: Use) -> Position {
-        self.operand(at.user, at.operand as usize)
-    }
-
-    /// The position of the address that a load, store or atomic update accesses.
-    #[inline]
-    pub(crate) fn address(&self, inst: InstId) -> Position {
-        self.operand(inst, usize::from(matches!(self.flow.body[inst].op, irvet_ir::Op::Store(_))))
-    }
-
-    #[inline]
-    pub(crate) fn block_key(&self, block: BlockId) -> BlockKey {
-        BlockKey(self.first_block.0 + block.as_u32())
-    }
-
-    #[inline]
-    pub(crate) fn param_attrs(&self, param: ParamId) -> &'m AttrSet {
-        &self.flow.module.cx[self.definition.attrs.get(param.into())]
-    }
-
-    pub(crate) fn allocator_call(&self, inst: InstId) -> Option<AllocatorCall> {
-        AllocatorCall::of(self.flow.module, self.traits.allows_builtins, &self.flow.body[inst])
-    }
 }
 
 impl<'m> Program<'m> {
     #[inline]
     pub(crate) fn place(&self, position: Position) -> Place {
-        self.positions[position].0
+        self.positions[position].place
     }
 
     #[inline]
     pub(crate) fn type_of(&self, position: Position) -> TypeId {
-        self.positions[position].1
+        self.positions[position].ty
+    }
+
+    /// A position of which nothing is gained by looking at `position` if that may be any value:
+    /// the base of a step, for example, or the address of a load. It is `position` itself if there is
+    /// no other, and `None` if `position` may always be any value.
+    #[inline]
+    pub(crate) fn leader(&self, position: Position) -> Option<Position> {
+        self.positions[position].leader.expand()
+    }
+
+    #[inline]
+    pub(crate) fn is_noundef(&self, position: Position) -> bool {
+        self.positions[position].is_noundef
+    }
+
+    /// Whether metadata, or an attribute other than `noundef`, says something of the value.
+    #[inline]
+    pub(crate) fn has_promises(&self, position: Position) -> bool {
+        self.positions[position].has_promises
     }
 
     #[inline]
     pub(crate) fn is_pointer(&self, position: Position) -> bool {
         let ty = self.type_of(position);
         ty == TypeId::PTR || self.module.cx[ty].is_ptr()
+    }
+
+    /// `work` for each of `items`, on all cores if the program is large.
+    pub(crate) fn map<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        work: impl Fn(&T) -> R + Sync + Send,
+    ) -> Vec<R> {
+        match self.is_large && items.len() > 1 {
+            true => items.par_iter().map(work).collect(),
+            false => items.iter().map(work).collect(),
+        }
+    }
+
+    pub(crate) fn block_count(&self) -> usize {
+        self.blocks.len()
     }
 
     pub(crate) fn position_count(&self) -> usize {
@@ -236,7 +205,14 @@ impl<'m> Program<'m> {
     /// If `site` is not a call.
     #[inline]
     pub(crate) fn call(&self, site: Site) -> CallSite<'m> {
-        self.module.call_site(self.inst(site)).expect("the instruction is a call")
+        self.call_info(site).described
+    }
+
+    /// # Panics
+    /// If `site` is not a reachable call.
+    #[inline]
+    pub(crate) fn call_info(&self, site: Site) -> &Call<'m> {
+        self[site.function].call(site.inst).expect("the instruction is a reachable call")
     }
 
     #[inline]
@@ -257,22 +233,14 @@ impl<'m> Program<'m> {
     /// The sets of attributes that stand on `position`.
     #[inline]
     pub(crate) fn attr_sets(&self, position: Position) -> impl Iterator<Item = &'m AttrSet> {
-        let own = |function: FuncId, at| [Some(self[function].definition.attrs.get(at)), None];
-        let of_call = |site, at| match self.module.call_site(self.inst(site)) {
-            Some(call) => [Some(call.call.attrs.get(at)), call.target.map(|to| to.1.attrs.get(at))],
-            None => [None; 2],
-        };
-        let sets = match self.place(position) {
-            Place::Return(function) => own(function, AttrPosition::Return),
-            Place::Param(function, param) => own(function, param.into()),
-            Place::Inst(site) => of_call(site, AttrPosition::Return),
-            Place::Operand { site, operand: operand @ 1.., .. } => {
-                of_call(site, AttrPosition::Param(operand - 1))
-            }
-            _ => [None; 2],
+        let place = self.place(position);
+        let sets = match place {
+            Place::Return(function) | Place::Param(function, _) => self[function].attr_sets(place),
+            Place::Inst(site) | Place::Operand { site, .. } => self[site.function].attr_sets(place),
+            Place::Const(_) | Place::Guarded { .. } | Place::Slot(_) => [AttrSetId::EMPTY; 2],
         };
         let cx = &self.module.cx;
-        sets.into_iter().flatten().filter(|&set| set != Default::default()).map(|set| &cx[set])
+        sets.into_iter().filter(|&set| set != AttrSetId::EMPTY).map(|set| &cx[set])
     }
 
     /// Whether an object may lie at the null pointer, as seen from `position`.

@@ -19,8 +19,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::accesses::{Access, AccessWalk, Action};
-use super::operands::{Operands, Positions};
-use super::{Place, Position, Program, Site};
+use super::operands::GlobalUses;
+use super::{Entry, Place, Position, Positions, Program, Site};
 
 /// How many instructions the walk back from a load may pass.
 const MAX_WALK: usize = 160;
@@ -86,24 +86,28 @@ enum Object {
 }
 
 impl Objects {
-    pub(super) fn find(program: &mut Program, mut operands: Operands) -> Self {
+    pub(super) fn find(program: &mut Program, uses: GlobalUses) -> Self {
         let mut positions = std::mem::take(&mut program.positions);
-        let mut variable_uses = std::mem::take(&mut operands.variable_uses);
+        let mut variable_uses = uses.variables;
         let mut escaped = FixedBitSet::with_capacity(program.module.global_id_bound());
-        operands.mentioned_globals().for_each(|global| escaped.insert(global.index()));
+        escaped.extend(
+            uses.mentions
+                .iter()
+                .filter_map(|&id| Some(program.module.cx[id].named_global()?.index())),
+        );
         let objects =
             Self { unwritten: FixedBitSet::with_capacity(escaped.len()), ..Self::default() };
-        let mut finder = Finder { program, objects, operands, positions: &mut positions };
+        let mut finder =
+            Finder { program, objects, constants: FxHashMap::default(), positions: &mut positions };
         let mut walk = AccessWalk::new(finder.program);
 
         // After `longjmp`, memory is as it was at the jump, which no path of the graph shows.
         let functions = finder.program.functions.values();
         for function in functions.filter(|f| f.is_annotatable && !f.traits.calls_returns_twice) {
-            let blocks =
-                function.calls.iter().filter_map(|&call| match function.allocator_call(call) {
-                    Some(AllocatorCall::Allocate { zeroed, .. }) => Some((call, zeroed)),
-                    _ => None,
-                });
+            let blocks = function.calls.iter().filter_map(|call| match call.allocator {
+                Some(AllocatorCall::Allocate { zeroed, .. }) => Some((call.site.inst, zeroed)),
+                _ => None,
+            });
             for (inst, zeroed) in function.allocas.iter().map(|&inst| (inst, false)).chain(blocks) {
                 walk.restart();
                 if walk.follow(function.id, function.flow.uses.of(inst), 0).is_some() {
@@ -172,7 +176,7 @@ fn initializer(program: &Program, global: GlobalId) -> Option<ConstId> {
 struct Finder<'a, 'm> {
     program: &'a Program<'m>,
     objects: Objects,
-    operands: Operands<'a>,
+    constants: FxHashMap<ConstId, Position>,
     positions: &'a mut Positions,
 }
 
@@ -262,7 +266,11 @@ impl Finder<'_, '_> {
         let is_local = matches!(object, Object::Local { .. });
         let initial = self.initial(object, shape).filter(|_| is_complete);
         let mut slot = Slot {
-            position: self.positions.push((Place::Slot(id), shape.ty)),
+            position: self.positions.push(Entry::new(
+                Place::Slot(id),
+                shape.ty,
+                self.positions.next_key(),
+            )),
             contents: initial
                 .map(|source| Reaching { sources: smallvec::smallvec![source], is_local }),
             stores: Vec::new(),
@@ -289,7 +297,10 @@ impl Finder<'_, '_> {
     }
 
     fn constant(&mut self, constant: ConstId) -> Source {
-        Source::Constant(self.operands.constant(constant, self.positions))
+        let ty = self.program.module.cx[constant].ty;
+        Source::Constant(*self.constants.entry(constant).or_insert_with(|| {
+            self.positions.push(Entry::new(Place::Const(constant), ty, self.positions.next_key()))
+        }))
     }
 
     fn initial(&mut self, object: Object, shape: &Shape) -> Option<Source> {

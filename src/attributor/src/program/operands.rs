@@ -4,18 +4,18 @@
 //! carries the condition. Facts about a value at a point are then facts about a position, and the
 //! solver needs no notion of flow.
 
-use cranelift_entity::{EntityRef, PrimaryMap};
+use cranelift_entity::EntityRef;
+use fixedbitset::FixedBitSet;
 use irvet_analysis::pointer::GlobalAddress;
 use irvet_analysis::{Local, ScopedTable, fold};
 use irvet_ir::{
-    BinOp, BlockId, ConstId, GlobalId, InstId, IntPred, Intrinsic, Module, Op, TypeId, Use, Value,
+    BinOp, BlockId, ConstId, ConstKind, Context, InstId, IntPred, Intrinsic, Module, Op, TypeId,
+    Use, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{FuncId, Function, Place, Position};
-
-pub(super) type Positions = PrimaryMap<Position, (Place, TypeId)>;
+use super::{Entry, FuncId, Function, Place, Position, Positions, leaders};
 
 /// How many `and`s and `or`s of a condition are taken apart.
 const MAX_CONDITION_DEPTH: u32 = 3;
@@ -31,18 +31,44 @@ pub(super) struct VariableUse {
 struct KnownConstant {
     position: Position,
     variable: Option<GlobalAddress>,
-    /// Whether the globals in it have been listed in `mentions`.
-    is_mentioned: bool,
 }
 
-/// Numbers the operands of one function after another, and notes the uses of globals.
-pub(super) struct Operands<'m> {
-    module: &'m Module,
-    constants: FxHashMap<ConstId, KnownConstant>,
-    /// The constants that name a global, other than as a callee or in `variable_uses`.
-    mentions: Vec<ConstId>,
+/// How globals are used, other than by being called.
+#[derive(Default)]
+pub(super) struct GlobalUses {
+    pub(super) variables: Vec<VariableUse>,
+    /// The constants that name a global anywhere else.
+    pub(super) mentions: Vec<ConstId>,
     walked: FxHashSet<ConstId>,
-    pub(super) variable_uses: Vec<VariableUse>,
+}
+
+impl GlobalUses {
+    /// The uses outside any body.
+    pub(super) fn of_headers(module: &Module) -> Self {
+        let mut uses = Self::default();
+        let headers = module.globals().flat_map(|(_, global)| global.header_constants());
+        headers.for_each(|constant| uses.mention(&module.cx, constant));
+        uses
+    }
+
+    pub(super) fn append(&mut self, other: Self) {
+        self.variables.extend(other.variables);
+        self.mentions.extend(other.mentions);
+    }
+
+    fn mention(&mut self, cx: &Context, id: ConstId) {
+        if cx[id].named_global().is_some() {
+            self.mentions.push(id);
+        } else if !cx[id].children().is_empty() && self.walked.insert(id) {
+            cx[id].children().iter().for_each(|&child| self.mention(cx, child));
+        }
+    }
+}
+
+/// The positions of one function, counted from zero.
+pub(super) struct Numbering {
+    pub(super) positions: Positions,
+    pub(super) uses: GlobalUses,
 }
 
 /// What a branch condition says of `subject`.
@@ -54,100 +80,85 @@ struct Condition {
 
 type Conditions = SmallVec<[Condition; 4]>;
 
-impl<'m> Operands<'m> {
-    pub(super) fn new(module: &'m Module) -> Self {
-        let mut operands = Self {
-            module,
-            constants: FxHashMap::with_capacity_and_hasher(32, Default::default()),
-            mentions: Vec::new(),
-            walked: FxHashSet::default(),
-            variable_uses: Vec::new(),
+pub(super) fn number(function: &mut Function) -> Numbering {
+    let operands = std::mem::take(&mut function.operands);
+    let (flow, cx) = (&function.flow, &function.flow.module.cx);
+    let locals = || (0..flow.local_count()).map(Local::new);
+    let mut walk = Walk {
+        function,
+        found: Numbering {
+            positions: Positions::with_capacity(2 * flow.local_count() + 4),
+            uses: GlobalUses::default(),
+        },
+        constants: FxHashMap::with_capacity_and_hasher(
+            flow.local_count().min(256) / 2,
+            Default::default(),
+        ),
+        current: ScopedTable::new(locals().map(|local| function.local(local)).collect()),
+        operands,
+        may_stop: FixedBitSet::with_capacity(flow.body.inst_id_bound()),
+    };
+    walk.add(Place::Return(function.id), cx.signature(function.definition.ty).ret);
+    for value in locals().map(|local| flow.value(local)) {
+        let place = match value {
+            Value::Param(param) => Place::Param(function.id, param),
+            _ => Place::Inst(function.site(value.as_inst().expect("a local"))),
         };
-        let headers = module.globals().flat_map(|(_, global)| global.header_constants());
-        headers.for_each(|constant| operands.mention(constant));
-        operands
+        walk.add(place, flow.type_of(value));
     }
-
-    pub(super) fn mentions(&self) -> &[ConstId] {
-        &self.mentions
+    flow.tree_order().iter().for_each(|&(block, depth)| walk.block(block, depth));
+    // Code that cannot run may still name a block, which must then stay.
+    for &block in flow.body.blocks().iter().filter(|&&block| !flow.cfg.is_reachable(block)) {
+        let operands = flow.body[block].insts().iter().flat_map(|&inst| &flow.body[inst].operands);
+        let constants = operands.filter_map(|operand| operand.as_const());
+        walk.found
+            .uses
+            .mentions
+            .extend(constants.filter(|&id| matches!(cx[id].kind, ConstKind::BlockAddress(..))));
     }
-
-    pub(super) fn mentioned_globals(&self) -> impl Iterator<Item = GlobalId> {
-        self.mentions.iter().filter_map(|&constant| self.module.cx[constant].named_global())
-    }
-
-    fn mention(&mut self, id: ConstId) {
-        let constant = &self.module.cx[id];
-        if constant.named_global().is_some() {
-            self.mentions.push(id);
-        } else if !constant.children().is_empty() && self.walked.insert(id) {
-            constant.children().iter().for_each(|&child| self.mention(child));
-        }
-    }
-
-    fn known(&mut self, id: ConstId, positions: &mut Positions) -> &mut KnownConstant {
-        let module = self.module;
-        self.constants.entry(id).or_insert_with(|| KnownConstant {
-            position: positions.push((Place::Const(id), module.cx[id].ty)),
-            variable: GlobalAddress::of(module, id).filter(|address| {
-                let global = &module[address.global];
-                global.linkage.is_local() && global.as_variable().is_some_and(|v| !v.is_constant)
-            }),
-            is_mentioned: false,
-        })
-    }
-
-    pub(super) fn constant(&mut self, id: ConstId, positions: &mut Positions) -> Position {
-        self.known(id, positions).position
-    }
-
-    pub(super) fn number(&mut self, function: &mut Function, positions: &mut Positions) {
-        let body = function.flow.body;
-        let mut starts = vec![0; body.inst_id_bound()];
-        let mut count = 0;
-        for (id, inst) in body.insts() {
-            starts[id.index()] = count;
-            count += inst.operands.len() as u32;
-        }
-        // Code that cannot run may still name a block, which must then stay.
-        for &block in body.blocks().iter().filter(|&&block| !function.flow.cfg.is_reachable(block))
-        {
-            let operands = body[block].insts().iter().flat_map(|&inst| &body[inst].operands);
-            operands.filter_map(|operand| operand.as_const()).for_each(|id| {
-                if matches!(self.module.cx[id].kind, irvet_ir::ConstKind::BlockAddress(..)) {
-                    self.mention(id);
-                }
-            });
-        }
-        let locals =
-            (0..function.flow.local_count()).map(|local| function.local(Local::new(local)));
-        let mut walk = Walk {
-            current: ScopedTable::new(locals.collect()),
-            numbered: vec![Position::default(); count as usize],
-            starts: &starts,
-            function,
-            positions,
-            operands: self,
-        };
-        for &(block, depth) in walk.function.flow.tree_order() {
-            walk.block(block, depth);
-        }
-        function.operands = walk.numbered;
-        function.operand_starts = starts;
-    }
+    let Walk { found, operands, may_stop, .. } = walk;
+    (function.operands, function.may_stop) = (operands, may_stop);
+    found
 }
 
-struct Walk<'a, 'm> {
+struct Walk<'a> {
     function: &'a Function<'a>,
-    positions: &'a mut Positions,
-    operands: &'a mut Operands<'m>,
+    found: Numbering,
+    constants: FxHashMap<ConstId, KnownConstant>,
     /// The position that each local has here.
     current: ScopedTable<Position>,
-    starts: &'a [u32],
-    numbered: Vec<Position>,
+    operands: Vec<Position>,
+    may_stop: FixedBitSet,
 }
 
-impl Walk<'_, '_> {
+impl Walk<'_> {
+    fn add(&mut self, place: Place, ty: TypeId) -> Position {
+        let positions = &mut self.found.positions;
+        let entry = leaders::describe(
+            self.function,
+            positions,
+            Entry::new(place, ty, positions.next_key()),
+        );
+        positions.push(entry)
+    }
+
+    fn known(&mut self, id: ConstId) -> KnownConstant {
+        if let Some(&known) = self.constants.get(&id) {
+            return known;
+        }
+        let module = self.function.flow.module;
+        let known = KnownConstant {
+            position: self.add(Place::Const(id), module.cx[id].ty),
+            variable: GlobalAddress::of(module, id).filter(|address| {
+                let global = &module[address.global];
+                global.linkage.is_local()
+                    && global.as_variable().is_some_and(|variable| !variable.is_constant)
+            }),
+        };
+        self.constants.insert(id, known);
+        known
+    }
+
     fn block(&mut self, block: BlockId, depth: u32) {
         let flow = &self.function.flow;
         self.current.enter(depth);
@@ -159,7 +170,7 @@ impl Walk<'_, '_> {
             if matches!(inst.op, Op::Phi) {
                 continue;
             }
-            let intrinsic = flow.module.call_site(inst).and_then(|call| call.intrinsic());
+            let intrinsic = self.function.call(id).and_then(|call| call.intrinsic);
             let passed = match inst.op {
                 Op::Ret => 0..1,
                 _ if intrinsic.is_some() => 0..0,
@@ -168,6 +179,12 @@ impl Walk<'_, '_> {
             for operand in 0..inst.operands.len() as u32 {
                 self.operand(Use { user: id, operand }, passed.contains(&operand));
             }
+            let operands = &self.operands[self.function.entries[id.index()].operands as usize..];
+            leaders::follow(self.function, &mut self.found.positions, id, operands);
+            self.may_stop.set(
+                id.index(),
+                leaders::may_stop(self.function, &self.found.positions, id, operands),
+            );
             if intrinsic == Some(Intrinsic::Assume) {
                 let mut conditions = Conditions::new();
                 self.conditions(inst.args()[0], true, MAX_CONDITION_DEPTH, &mut conditions);
@@ -185,52 +202,59 @@ impl Walk<'_, '_> {
 
     fn position(&mut self, value: Value) -> Option<Position> {
         match value {
-            Value::Const(id) => Some(self.operands.constant(id, self.positions)),
+            Value::Const(id) => Some(self.known(id).position),
             _ => self.function.flow.local(value).map(|local| self.current.get(local)),
         }
     }
 
     fn operand(&mut self, at: Use, is_passed: bool) {
-        let value = self.function.flow.body[at.user].operands[at.operand as usize];
-        let position = match value {
-            Value::Const(id) => Some(self.constant_operand(id, at)),
-            _ => self.position(value),
-        };
-        let Some(mut position) = position else { return };
-        if is_passed {
-            let site = self.function.site(at.user);
-            let place = Place::Operand { site, operand: at.operand, value: position };
-            position = self.positions.push((place, self.positions[position].1));
-        }
-        self.numbered[(self.starts[at.user.index()] + at.operand) as usize] = position;
-    }
-
-    fn constant_operand(&mut self, id: ConstId, at: Use) -> Position {
         let flow = &self.function.flow;
-        let known = self.operands.known(id, self.positions);
-        let position = known.position;
-        if let Some(address) = known.variable {
-            self.operands.variable_uses.push(VariableUse {
-                address,
-                function: self.function.id,
-                at,
-            });
-        } else if !known.is_mentioned {
-            let is_callee = at.operand == 0 && flow.body[at.user].op.call().is_some();
-            if !is_callee || flow.module.cx[id].as_global().is_none() {
-                known.is_mentioned = true;
-                self.operands.mention(id);
+        let (inst, cx) = (&flow.body[at.user], &flow.module.cx);
+        let mut position = match inst.operands[at.operand as usize] {
+            Value::Block(_) => return,
+            // A callee that is named needs no position, and is no use of its address.
+            Value::Const(_)
+                if at.operand == 0
+                    && self
+                        .function
+                        .call(at.user)
+                        .is_some_and(|call| call.described.target.is_some()) =>
+            {
+                return;
             }
+            Value::Const(id) => {
+                let KnownConstant { position, variable } = self.known(id);
+                match variable {
+                    Some(address) => self.found.uses.variables.push(VariableUse {
+                        address,
+                        function: self.function.id,
+                        at,
+                    }),
+                    None => self.found.uses.mention(cx, id),
+                }
+                position
+            }
+            value => self.current.get(flow.local(value).expect("a local")),
+        };
+        if is_passed {
+            let place = Place::Operand {
+                site: self.function.site(at.user),
+                operand: at.operand,
+                value: position,
+            };
+            position = self.add(place, self.found.positions[position].ty);
         }
-        position
+        self.operands[(self.function.entries[at.user.index()].operands + at.operand) as usize] =
+            position;
     }
 
     fn assume(&mut self, conditions: Conditions) {
         for Condition { subject, pred, other } in conditions {
             let value = self.current.get(subject);
             let Some(other) = self.position(other) else { continue };
-            let guarded = (Place::Guarded { value, pred, other }, self.positions[value].1);
-            self.current.set(subject, self.positions.push(guarded));
+            let guarded =
+                self.add(Place::Guarded { value, pred, other }, self.found.positions[value].ty);
+            self.current.set(subject, guarded);
         }
     }
 

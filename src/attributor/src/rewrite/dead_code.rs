@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 use super::BodyEdits;
 use super::signatures::can_change;
 use crate::deduce::{NoUnwind, WillReturn, may_write};
-use crate::program::{FuncId, Function, Place, Position, Program, Site, SlotId};
+use crate::program::{Call, FuncId, Function, Place, Position, Program, Site, SlotId};
 use crate::solver::Solver;
 use crate::{Feature, Options, Statistics};
 
@@ -70,9 +70,9 @@ impl Needed {
             if marker.solver.is_called(function.id) {
                 marker.mark_roots(function, options, &optional);
             }
-        }
-        while let Some(position) = marker.pending.pop() {
-            marker.follow(position);
+            while let Some(position) = marker.pending.pop() {
+                marker.follow(position);
+            }
         }
         Self { marks: marker.marks }
     }
@@ -112,8 +112,8 @@ impl Needed {
 
 /// The `alloca` of a lifetime marker, which stays only as long as that does.
 fn marked_slot(program: &Program, site: Site) -> Option<Position> {
-    let call = program.module.call_site(program.inst(site))?;
-    matches!(call.intrinsic()?, Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd).then_some(())?;
+    let Call { described: call, intrinsic, .. } = program[site.function].call(site.inst)?;
+    matches!((*intrinsic)?, Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd).then_some(())?;
     let slot = Site { inst: call.inst.args().last()?.as_inst()?, ..site };
     matches!(program.inst(slot).op, Op::Alloca { .. }).then(|| program.result(slot))
 }
@@ -269,6 +269,5 @@ impl Marker<'_, '_> {
 
 /// The defined function that `site` calls by name, if its signature might change.
 fn named_callee<'p>(program: &'p Program<'p>, site: Site) -> Option<&'p Function<'p>> {
-    let (global, _) = program.module.call_site(program.inst(site))?.target?;
-    Some(&program[program.function_of(global)?]).filter(|callee| !callee.is_open)
+    Some(&program[program[site.function].call(site.inst)?.body?]).filter(|callee| !callee.is_open)
 }

@@ -35,7 +35,7 @@ pub(super) fn plan(solver: &mut Solver, function: &Function) -> Vec<StackBlock> 
     {
         return Vec::new();
     }
-    function.calls.iter().filter_map(|&call| stack_block(solver, function, call)).collect()
+    function.calls.iter().filter_map(|call| stack_block(solver, function, call.site.inst)).collect()
 }
 
 fn stack_block(solver: &mut Solver, function: &Function, allocation: InstId) -> Option<StackBlock> {

@@ -46,7 +46,7 @@ pub(crate) fn plan(
     options: &Options,
     statistics: &mut Statistics,
 ) -> Rewrites {
-    if !Feature::ALL.iter().any(|&feature| feature.is_rewrite() && options.allows(feature)) {
+    if !options.rewrites() {
         return Rewrites::default();
     }
     let program = solver.program;

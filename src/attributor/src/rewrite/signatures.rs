@@ -5,7 +5,7 @@ use irvet_ir::attr::{MemoryEffects, MemoryLocation, ModRef};
 use irvet_ir::signature::{NewParam, Repair, SignatureChange, change_signatures};
 use irvet_ir::{
     Attr, AttrKind, AttrList, AttrPosition, Builder, CallingConv, Context, GlobalId, InstId,
-    Module, Op, ParamId, TailKind, TypeId, Value,
+    Module, ParamId, TailKind, TypeId, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -41,11 +41,11 @@ pub(super) fn can_change(program: &Program, function: &Function) -> bool {
                 .iter()
                 .all(|&kind| !function.param_attrs(param).has(kind))
         })
-        && function.callers.iter().all(|&site| match &program.inst(site).op {
-            Op::Call(call) | Op::Invoke(call) => {
-                call.tail != Some(TailKind::MustTail) && call.bundles.is_empty()
-            }
-            _ => false,
+        && function.callers.iter().all(|&site| {
+            let call = program.call_info(site);
+            !call.has_bundles
+                && (!program[site.function].traits.makes_must_tail_call
+                    || call.described.call.tail != Some(TailKind::MustTail))
         })
 }
 

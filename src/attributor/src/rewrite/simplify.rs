@@ -1,7 +1,7 @@
 //! Value simplification. A value becomes a constant if that is its only potential value, and
 //! otherwise an earlier value if that is its only origin. Both see through calls and memory.
 
-use irvet_ir::{AttrKind, Flags, InstId, TailKind, TypeId, Value};
+use irvet_ir::{AttrKind, Flags, InstId, TailKind, Type, Value};
 use rustc_hash::FxHashMap;
 
 use crate::deduce::{Origins, Values};
@@ -43,9 +43,8 @@ fn is_replaceable(function: &Function, id: InstId) -> bool {
 
 fn constant(solver: &mut Solver, position: Position) -> Option<Value> {
     let (cx, ty) = (&solver.program.module.cx, solver.program.type_of(position));
-    let has_constants = ty != TypeId::TOKEN
-        && !matches!(cx[ty], irvet_ir::Type::X86Amx | irvet_ir::Type::Target { .. });
-    solver.get::<Values>(position).replacement(cx, ty).filter(|_| has_constants).map(Value::from)
+    let constant = solver.get::<Values>(position).replacement(cx, ty)?;
+    (!matches!(cx[ty], Type::Token | Type::X86Amx | Type::Target { .. })).then_some(constant.into())
 }
 
 fn earlier_value(solver: &mut Solver, function: &Function, id: InstId) -> Option<Value> {

@@ -17,7 +17,8 @@ pub(super) struct Dispatch {
 }
 
 pub(super) fn plan(solver: &mut Solver, function: &Function) -> Vec<Dispatch> {
-    function.calls.iter().filter_map(|&call| dispatch(solver, function, call)).collect()
+    let indirect = function.calls.iter().filter(|call| call.described.target.is_none());
+    indirect.filter_map(|call| dispatch(solver, function, call.site.inst)).collect()
 }
 
 fn dispatch(solver: &mut Solver, function: &Function, call: InstId) -> Option<Dispatch> {

@@ -57,7 +57,7 @@ define void @negative_offset(ptr %p) {
   ret void
 }
 
-; has: (ptr %p)
+; has: (ptr noundef align 4 %p)
 define void @volatile(ptr %p) {
   store volatile i32 0, ptr %p
   ret void
@@ -210,6 +210,16 @@ define void @earlier_access(ptr %p) {
   ret void
 }
 declare void @unknown_with(ptr)
+
+; An object never shrinks, so its size is known again once it is known to be live.
+; has: call void @note(ptr noundef nonnull dereferenceable(8) %p)
+define void @live_again(ptr %p) {
+  store i64 0, ptr %p, align 1
+  call void @unknown()
+  call void @note(ptr %p)
+  store i8 0, ptr %p
+  ret void
+}
 
 ; has: call noundef nonnull align 2 dereferenceable(2) ptr @make()
 define void @call_result() {

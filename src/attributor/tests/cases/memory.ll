@@ -73,7 +73,7 @@ define void @frees_returned_copy(ptr %p) {
   ret void
 }
 
-; has: (ptr %p)
+; has: (ptr captures(none) %p)
 define void @frees_through_memory(ptr %p) {
   %slot = alloca ptr
   store ptr %p, ptr %slot
@@ -144,5 +144,32 @@ pad:
   %e = landingpad { ptr, i32 } catch ptr null
   br label %done
 done:
+  ret void
+}
+
+declare i64 @strlen(ptr)
+declare i64 @strnlen(ptr, i64) nobuiltin
+
+; has: (ptr nofree readonly captures(none) %s) nofree memory(argmem: read)
+define i64 @library(ptr %s) {
+  %n = call i64 @strlen(ptr %s)
+  ret i64 %n
+}
+
+; has: (ptr %s) {
+define i64 @not_the_library(ptr %s) {
+  %n = call i64 @strnlen(ptr %s, i64 1)
+  ret i64 %n
+}
+
+; Only a heap block can be freed.
+; has: (ptr nofree %p)
+define internal void @given_a_global(ptr %p) {
+  call void @unknown(ptr %p)
+  ret void
+}
+
+define void @gives_a_global() {
+  call void @given_a_global(ptr @total)
   ret void
 }

@@ -143,6 +143,8 @@ pub struct Machine<'p> {
     /// The value that is being returned or thrown.
     pub(crate) result: Cells,
     pub(crate) pending: Option<Pause>,
+    /// Whether accesses are the driver's, not the program's.
+    pub(crate) is_paused: bool,
 
     /// Ticks for each frame and scope, and so orders them and the births of objects.
     pub(crate) clock: u64,
@@ -189,6 +191,7 @@ impl<'p> Machine<'p> {
             args: Vec::with_capacity(16),
             result: Cells::new(),
             pending: None,
+            is_paused: true,
             clock: 1,
             scopes: Vec::new(),
             context: 1,
@@ -245,8 +248,10 @@ impl<'p> Machine<'p> {
 
     /// Runs until the driver's latest call ends, or the program calls the outside.
     pub fn run(&mut self) -> Result<Pause, Stop> {
+        self.is_paused = false;
         loop {
             if let Some(pause) = self.pending.take() {
+                self.is_paused = true;
                 return Ok(pause);
             }
             let (code, base) = self.running();
@@ -290,6 +295,11 @@ impl<'p> Machine<'p> {
     /// The instruction in progress.
     pub fn location(&self) -> Option<Location> {
         self.innermost()?.1.location()
+    }
+
+    /// Whether no call is in progress.
+    pub fn is_idle(&self) -> bool {
+        self.frames.is_empty()
     }
 
     pub fn result(&self) -> &[Cell] {

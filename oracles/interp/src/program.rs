@@ -94,8 +94,12 @@ impl Placement {
             free = address + size.min(region::VISIBLE);
             (name, address)
         };
-        Self(GlobalName::visible(source).map(place).collect())
+        Self(GlobalName::visible(source).filter(|entry| has_object(entry.2)).map(place).collect())
     }
+}
+
+fn has_object(global: &Global) -> bool {
+    matches!(global.kind, GlobalKind::Function(_) | GlobalKind::Variable(_))
 }
 
 /// The size and alignment of a global's object.
@@ -162,9 +166,7 @@ impl<'m> Program<'m> {
         }
         let mut free = region::LOCAL;
         for (id, global) in module.globals() {
-            let has_object =
-                matches!(global.kind, GlobalKind::Function(_) | GlobalKind::Variable(_));
-            if addresses[id] == 0 && has_object {
+            if addresses[id] == 0 && has_object(global) {
                 let (size, align) = extent(module, id);
                 addresses[id] = region::barely_aligned(free, align);
                 free = addresses[id] + size.min(region::LOCAL);
@@ -197,7 +199,7 @@ impl<'m> Program<'m> {
     }
 
     #[inline]
-    pub(crate) fn cell_count(&self, ty: TypeId) -> Result<usize, Stop> {
+    pub fn cell_count(&self, ty: TypeId) -> Result<usize, Stop> {
         match ty {
             TypeId::VOID => Ok(0),
             TypeId::I1 | TypeId::I8 | TypeId::I16 | TypeId::I32 | TypeId::I64 => Ok(1),

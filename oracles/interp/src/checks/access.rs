@@ -104,7 +104,7 @@ impl<'p> Machine<'p> {
             self.prepare_write(id);
         }
         let object = &mut self.memory.objects[id];
-        if let Some(footprint) = &mut object.footprint {
+        if let Some(footprint) = object.footprint.as_mut().filter(|_| !self.is_paused) {
             footprint.cover(range.clone());
             footprint.align = footprint.align.max(request.align);
             footprint.is_written |= request.is_write();

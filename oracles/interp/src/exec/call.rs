@@ -32,6 +32,7 @@ impl<'p> Machine<'p> {
             return Err(Fault::broken(claim).into());
         }
         let (object, function) = self.resolve_callee(callee)?;
+        self.is_paused = false;
         let callee = function.map(|id| self.program.callee(id)).transpose()?;
         if callee.is_some_and(|callee| args.len() < callee.contract.arity as usize) {
             return Err(FaultKind::CallMismatch.into());

@@ -61,7 +61,7 @@ impl NewObject {
     }
 }
 
-/// What a run has demanded of an object.
+/// What the program has demanded of an object.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Footprint {
     /// Covers every offset that was accessed or promised to be accessible.

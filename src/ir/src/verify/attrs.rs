@@ -16,7 +16,7 @@ const EXCLUSIVE: &[&[AttrKind]] = &[
     &[ReadNone, ReadOnly, Writable],
     &[InAlloca, ReadOnly],
     &[SRet, Returned],
-    &[ZeroExt, SignExt, NoExt],
+    &[ZeroExt, SignExt],
     &[NoInline, AlwaysInline],
     &[OptNone, OptSize, OptDebug],
     &[OptNone, MinSize, OptDebug],
@@ -83,8 +83,10 @@ impl Verifier<'_> {
                 "`{}` is no attribute of a {noun}",
                 shown()
             );
+            // LangRef gives these two a type, but LLVM's verifier lets them stand on any.
+            let is_unchecked = matches!(attr.kind, WriteOnly | NoExt);
             require!(
-                place == Places::FUNCTION || attr.fits_type(self.cx, ty),
+                place == Places::FUNCTION || is_unchecked || attr.fits_type(self.cx, ty),
                 "`{}` does not apply to `{}`",
                 shown(),
                 self.cx.show_type(ty)

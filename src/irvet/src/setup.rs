@@ -4,6 +4,7 @@ use std::path::Path;
 
 use irvet_ir::{Dialect, Module, Reader};
 
+use crate::Tester;
 use crate::files::{self, FileError};
 use crate::subject::{SubjectConfig, SubjectError, SubjectKind, Target};
 
@@ -37,6 +38,12 @@ impl Setup {
 
     pub fn is_llvm(&self) -> bool {
         self.subject.kind != SubjectKind::Own
+    }
+
+    /// Starts the subject and the baseline for one thread.
+    pub fn tester(&self) -> Result<Tester, SubjectError> {
+        let baseline = self.baseline.as_ref().map(SubjectConfig::start).transpose()?;
+        Ok(Tester { baseline, ..Tester::new(self.subject.start()?) })
     }
 
     pub fn reader(&self) -> Reader {

@@ -1,8 +1,18 @@
 //! The command line: one file for each command, each with its `Args` and its `run`.
 
+mod check;
+mod fuzz;
+mod generate;
+mod generator;
+mod manual;
 mod opt;
+mod progress;
 mod reduce;
+mod replay;
+mod report;
+mod run;
 mod subject;
+mod triage;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -12,12 +22,13 @@ use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use irvet::campaign::Summary;
 use irvet::files::FileError;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 /// Finds miscompilations in LLVM's interprocedural and ARC passes.
 #[derive(Parser)]
-#[command(version, max_term_width = 100, after_help = EXIT_STATUS)]
+#[command(name = "irvet", version, max_term_width = 100, after_help = EXIT_STATUS)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -32,25 +43,73 @@ Exit status:
 
 #[derive(Subcommand)]
 enum Command {
+    Fuzz(fuzz::Args),
+    Check(check::Args),
     Opt(opt::Args),
     Reduce(reduce::Args),
+    Run(run::Args),
+    Gen(generate::Args),
+    Replay(replay::Args),
+    Report(report::Args),
+    Triage(triage::Args),
+    Completions(manual::Completions),
+    Man(manual::Man),
 }
 
-/// How a command ended. Bad usage or input is an error instead.
+/// What a shell reports of a command that Ctrl-C has ended.
+const INTERRUPTED: u8 = 130;
+
+/// How a command ended. An error ends it as [`Status::BadInput`] does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Status {
     NothingFound,
     Found,
+    /// One of several inputs was bad, and the others were handled.
+    BadInput,
+    NothingChecked,
+    Interrupted,
+    /// The status of an interpreted program.
+    Exit(u8),
+}
+
+impl Status {
+    fn of(found: bool, checked: bool) -> Self {
+        match (found, checked) {
+            (true, _) => Self::Found,
+            (false, true) => Self::NothingFound,
+            (false, false) => Self::NothingChecked,
+        }
+    }
+
+    fn of_campaign(summary: &Summary) -> Self {
+        match Self::of(summary.new_findings().next().is_some(), summary.tally.checked > 0) {
+            Self::NothingFound | Self::NothingChecked if !summary.is_finished => Self::Interrupted,
+            status => status,
+        }
+    }
 }
 
 pub(crate) fn main() -> ExitCode {
     let result = match Cli::parse_from(arguments()).command {
+        Command::Fuzz(args) => fuzz::run(args),
+        Command::Check(args) => check::run(args),
         Command::Opt(args) => opt::run(args),
         Command::Reduce(args) => reduce::run(args),
+        Command::Run(args) => run::run(args),
+        Command::Gen(args) => generate::run(args),
+        Command::Replay(args) => replay::run(args),
+        Command::Report(args) => report::run(args),
+        Command::Triage(args) => triage::run(args),
+        Command::Completions(args) => manual::completions(args),
+        Command::Man(args) => manual::man(args),
     };
     ExitCode::from(match result {
         Ok(Status::NothingFound) => 0,
         Ok(Status::Found) => 1,
+        Ok(Status::BadInput) => 2,
+        Ok(Status::NothingChecked) => 3,
+        Ok(Status::Interrupted) => INTERRUPTED,
+        Ok(Status::Exit(status)) => status,
         Err(error) => {
             complain(&error);
             2

@@ -91,12 +91,20 @@ fn message(line: &str) -> Option<String> {
 
 /// `text` without the names and numbers that vary from module to module.
 pub(crate) fn without_names(text: &str) -> String {
+    // irvet's verifier ends with the instruction at fault, and quotes names and types in backticks.
+    let first_line = text.lines().flat_map(|line| line.split(", in `")).next().unwrap_or_default();
+    let is_keyword =
+        |quoted: &str| quoted.chars().all(|c| c.is_ascii_lowercase() || "_!.".contains(c));
+    let parts = first_line
+        .split('`')
+        .enumerate()
+        .filter(|&(index, part)| index % 2 == 0 || is_keyword(part));
     let is_plain = |word: &&str| {
-        !word.starts_with(['\'', '"', '`'])
+        !word.starts_with(['\'', '"'])
             && !word.contains(|c: char| "%@".contains(c) || c.is_ascii_digit())
     };
-    let first_line = text.lines().next().unwrap_or_default();
-    let words: Vec<&str> = first_line.split_whitespace().filter(is_plain).collect();
+    let words: Vec<&str> =
+        parts.flat_map(|(_, part)| part.split_whitespace()).filter(is_plain).collect();
     words.join(" ").trim_end_matches(['!', '.', ':']).to_owned()
 }
 

@@ -1,5 +1,6 @@
 //! Whose passes are tested: irvet's own, LLVM's in the worker, any `opt` binary, or a closure.
 
+mod batch;
 mod crash;
 mod opt;
 pub mod own;
@@ -12,6 +13,7 @@ use std::time::Duration;
 use irvet_ir::{DataLayout, Dialect, Module, Reader};
 
 pub use crash::Crash;
+pub(crate) use crash::without_names;
 
 use crate::Pipeline;
 
@@ -225,22 +227,24 @@ impl Target {
 /// A pass written in Rust. It stands for the whole pipeline, whatever that says.
 pub struct Closure<F>(pub F);
 
-impl<F: FnMut(&mut Module)> Subject for Closure<F> {
-    fn optimize(&mut self, module: &Module, _: &Pipeline) -> Result<Outcome, SubjectError> {
-        Ok(in_process(module, &mut self.0))
+impl<F: FnMut(&mut Module)> Closure<F> {
+    /// Runs the pass on a copy of `module`. A panic is its crash, and irvet's verifier is its own.
+    pub fn run(&mut self, module: &Module) -> Outcome {
+        let optimized = Crash::catch(|| {
+            let mut copy = module.clone();
+            (self.0)(&mut copy);
+            irvet_ir::verify(&copy).map(|()| copy)
+        });
+        match optimized {
+            Ok(Ok(module)) => Outcome::Optimized(module),
+            Ok(Err(invalid)) => Outcome::InvalidOutput(invalid.to_string()),
+            Err(crash) => Outcome::Crashed(crash),
+        }
     }
 }
 
-/// Runs `pass` on a copy of `module`. A panic is its crash, and irvet's verifier is its own.
-fn in_process(module: &Module, pass: impl FnOnce(&mut Module)) -> Outcome {
-    let optimized = Crash::catch(|| {
-        let mut copy = module.clone();
-        pass(&mut copy);
-        irvet_ir::verify(&copy).map(|()| copy)
-    });
-    match optimized {
-        Ok(Ok(module)) => Outcome::Optimized(module),
-        Ok(Err(invalid)) => Outcome::InvalidOutput(invalid.to_string()),
-        Err(crash) => Outcome::Crashed(crash),
+impl<F: FnMut(&mut Module)> Subject for Closure<F> {
+    fn optimize(&mut self, module: &Module, _: &Pipeline) -> Result<Outcome, SubjectError> {
+        Ok(self.run(module))
     }
 }

@@ -4,14 +4,20 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use irvet_ir::{Dialect, Module};
+use irvet_ir::{Dialect, Module, Reader};
 
+use super::batch::{Batch, extract};
 use super::{Crash, Outcome, Subject, SubjectConfig, SubjectError, Version};
 use crate::Pipeline;
 use crate::process::{self, End, Finished, Limits};
 
 /// Of wall-clock time, and enough to start a debug build on a busy machine.
 const BASE_TIME: Duration = Duration::from_secs(10);
+
+const BATCH_SIZE: usize = 32;
+
+/// Halving a failed batch of this size would take as many runs as its members do alone.
+const SMALLEST_SPLIT: usize = 4;
 
 /// Inlining and unrolling may multiply a module's text, but not beyond this.
 fn output_limit(input: &str) -> u64 {
@@ -87,6 +93,43 @@ impl Opt {
         Ok(())
     }
 
+    /// Optimizes together as many of `members` as fit in one batch, and fills in their outcomes.
+    /// Gives those that did not fit.
+    fn optimize_batch(
+        &self,
+        modules: &[Module],
+        members: &[usize],
+        pipeline: &Pipeline,
+        outcomes: &mut [Option<Outcome>],
+    ) -> Result<Vec<usize>, SubjectError> {
+        let mut batch = Batch::default();
+        let misfits = members
+            .iter()
+            .copied()
+            .filter(|&member| !batch.add(member, &modules[member]))
+            .collect();
+        let Some(&first) = batch.members.first().filter(|_| batch.members.len() > 1) else {
+            return Ok(misfits);
+        };
+        // A batch that is merely slow loses nothing: its halves are tried next.
+        let time = self.config.time_limit(BASE_TIME, &modules[first], true) * 2;
+        let finished = self.run_passes(pipeline, &batch.text(), time)?;
+        let reader = Reader { cx: Default::default(), ..self.config.reader_for(&modules[first]) };
+        let has_output = finished.succeeded() && !finished.stdout.is_empty();
+        if let Some(Ok((optimized, _))) = has_output.then(|| reader.read(&finished.stdout)) {
+            for member in batch.members {
+                let input = &modules[member];
+                let output = extract(&optimized, member, input, &self.config.reader_for(input));
+                outcomes[member] = output.map(|output| Outcome::printed_by_llvm(input, output));
+            }
+        } else if batch.members.len() > SMALLEST_SPLIT {
+            for half in batch.members.chunks(batch.members.len().div_ceil(2)) {
+                self.optimize_batch(modules, half, pipeline, outcomes)?;
+            }
+        }
+        Ok(misfits)
+    }
+
     /// A wrapper may have edited the text after `opt` verified it, so irvet verifies it again. If
     /// irvet objects, the subject's verifier has the last word.
     fn read_output(&self, input: &Module, text: &[u8]) -> Result<Outcome, SubjectError> {
@@ -136,6 +179,27 @@ impl Subject for Opt {
         } else {
             Outcome::Crashed(Crash::from_log(status, &log))
         })
+    }
+
+    fn optimize_all(
+        &mut self,
+        modules: &[Module],
+        pipeline: &Pipeline,
+    ) -> Result<Vec<Outcome>, SubjectError> {
+        let mut outcomes = vec![None; modules.len()];
+        let mut waiting: Vec<usize> = (0..modules.len()).collect();
+        while waiting.len() > 1 {
+            let misfits = self.optimize_batch(modules, &waiting, pipeline, &mut outcomes)?;
+            waiting = if misfits.len() < waiting.len() { misfits } else { Vec::new() };
+        }
+        let or_alone = |(outcome, module): (Option<Outcome>, _)| {
+            outcome.map_or_else(|| self.optimize(module, pipeline), Ok)
+        };
+        outcomes.into_iter().zip(modules).map(or_alone).collect()
+    }
+
+    fn batch_size(&self) -> usize {
+        BATCH_SIZE
     }
 
     fn hurry(&mut self, on: bool) {

@@ -2,7 +2,7 @@
 
 use irvet_ir::Module;
 
-use super::{Outcome, Subject, SubjectError, in_process};
+use super::{Closure, Outcome, Subject, SubjectError};
 use crate::Pipeline;
 use crate::pipeline::Pass;
 
@@ -50,6 +50,12 @@ fn without_options(
     if options.is_empty() { Ok(Box::new(run)) } else { Err("it takes no options".into()) }
 }
 
+/// What a campaign tests when it is given no pipeline: each pass by itself.
+pub fn default_pipelines() -> Vec<Pipeline> {
+    let names = PASSES.iter().map(|(name, _)| *name).filter(|&name| name != "verify");
+    names.map(|name| name.parse().expect("a name is a pipeline")).collect()
+}
+
 /// What the passes did.
 #[derive(Default)]
 pub struct Statistics {
@@ -93,7 +99,7 @@ impl Subject for Own {
     fn optimize(&mut self, module: &Module, pipeline: &Pipeline) -> Result<Outcome, SubjectError> {
         let plan = Plan::new(pipeline, false)?;
         self.statistics.counters.clear();
-        Ok(in_process(module, |module| plan.run(module, &mut self.statistics)))
+        Ok(Closure(|module: &mut Module| plan.run(module, &mut self.statistics)).run(module))
     }
 
     fn take_counters(&mut self) -> Vec<(&'static str, u64)> {

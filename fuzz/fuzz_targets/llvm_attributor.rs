@@ -1,0 +1,5 @@
+//! LLVM's Attributor refines its input.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| irvet::FuzzTarget::LlvmAttributor.run(bytes));

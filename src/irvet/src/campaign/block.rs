@@ -1,0 +1,190 @@
+//! One block of cases. What happens in it depends on no other block.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use irvet_generate::Features;
+use irvet_ir::Module;
+use irvet_reduce::{Budget, Options};
+
+use super::swarm::Swarm;
+use super::tally::{Counts, Tally};
+use super::{CampaignError, Lane, Run};
+use crate::case::case_seed;
+use crate::finding::{Finding, Origin};
+use crate::subject::Crash;
+use crate::triage::{Effort, Failure, minimize};
+use crate::{Fault, Tester};
+
+/// Several times what a generated module needs. It counts tests, as time would make results vary.
+const REDUCTION_TESTS: u64 = 4000;
+
+/// What a block adds to its campaign.
+#[derive(Default)]
+pub(super) struct Yield {
+    pub(super) tally: Tally,
+    /// Faulty cases by signature. One that was not minimized counts for the signature that the
+    /// last case like it came to.
+    pub(super) counts: Counts<u64>,
+    pub(super) is_complete: bool,
+}
+
+/// The faults that look alike before reduction.
+#[derive(Default)]
+struct Group {
+    seen: u32,
+    /// Whether the last reduction led to no signature that was new to the block.
+    is_exhausted: bool,
+    last_signature: Option<String>,
+}
+
+impl Group {
+    /// Several causes may look alike, so even an exhausted group is sampled, ever more rarely.
+    fn is_due(&self) -> bool {
+        !self.is_exhausted || (self.seen.is_power_of_two() && self.seen.ilog2().is_multiple_of(2))
+    }
+}
+
+pub(super) struct Block<'r> {
+    run: &'r Run<'r>,
+    tester: &'r mut Tester,
+    groups: BTreeMap<(usize, String), Group>,
+    result: Yield,
+}
+
+impl<'r> Block<'r> {
+    pub(super) fn new(run: &'r Run<'r>, tester: &'r mut Tester) -> Self {
+        Self { run, tester, groups: BTreeMap::new(), result: Yield::default() }
+    }
+
+    /// The lanes take turns, and feedback takes effect between turns.
+    pub(super) fn test(mut self, mut cases: Range<u64>) -> Result<Yield, CampaignError> {
+        let lanes = &self.run.campaign.lanes;
+        let mut swarms: Vec<Swarm> =
+            lanes.iter().map(|lane| Swarm::new(lane.generator.odds())).collect();
+        for lane in (0..lanes.len()).cycle() {
+            let turn = cases.start..cases.end.min(cases.start + lanes[lane].trial.property.turn());
+            if turn.is_empty() || self.run.should_stop() {
+                break;
+            }
+            cases.start = turn.end;
+            self.take_turn(lane, &mut swarms[lane], turn)?;
+        }
+        self.result.is_complete = cases.is_empty() && !self.run.should_stop();
+        Ok(self.result)
+    }
+
+    fn take_turn(
+        &mut self,
+        lane: usize,
+        swarm: &mut Swarm,
+        cases: Range<u64>,
+    ) -> Result<(), CampaignError> {
+        let campaign = self.run.campaign;
+        let Lane { trial, generator } = &campaign.lanes[lane];
+        let odds = swarm.odds().to_vec();
+        let label = trial.to_string();
+        let seed = case_seed(campaign.seed, cases.start);
+        let indices: Vec<u64> = cases.collect();
+        for batch in indices.chunks(self.tester.subject.batch_size()) {
+            let (mut modules, mut drawn): (Vec<Module>, Vec<(u64, Features)>) = Default::default();
+            for &index in batch {
+                match Crash::catch(|| {
+                    generator.module_with_odds(&generator.case_bytes(campaign.seed, index), &odds)
+                }) {
+                    Ok((module, features)) => {
+                        modules.push(module);
+                        drawn.push((index, features));
+                    }
+                    Err(crash) => {
+                        self.result.tally.cases += 1;
+                        self.result
+                            .tally
+                            .inconclusive
+                            .add(&format!("irvet's generator failed: {}", crash.cause), 1);
+                    }
+                }
+            }
+            self.tester.oracle.seed = seed;
+            let examinations = self.tester.examine_all(trial, &modules)?;
+            self.result.tally.trials.add(&label, batch.len() as u64);
+            self.run.watcher.advanced(batch.len() as u64);
+            for ((source, (index, features)), examination) in
+                modules.into_iter().zip(drawn).zip(examinations)
+            {
+                self.result.tally.record(&source, &examination);
+                swarm.learn(features, &examination);
+                for fault in examination.faults {
+                    self.triage(
+                        lane,
+                        index,
+                        Failure { trial: trial.clone(), source: source.clone(), fault },
+                    )?;
+                }
+            }
+            if self.run.should_stop() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn triage(&mut self, lane: usize, case: u64, failure: Failure) -> Result<(), CampaignError> {
+        let key = (lane, first_impression(&failure.fault));
+        let mut group = self.groups.remove(&key).unwrap_or_default();
+        group.seen += 1;
+        // Past the deadline, only a campaign that would otherwise pass still minimizes.
+        if group.is_due() && !(self.run.should_stop() && self.run.ledger().has_new_finding()) {
+            let signature = self.minimize(case, failure)?;
+            group.is_exhausted =
+                signature.as_ref().is_some_and(|own| self.result.counts.0.contains_key(own));
+            group.last_signature = signature.or(group.last_signature);
+        }
+        if let Some(signature) = &group.last_signature {
+            self.result.counts.add(signature, 1);
+        }
+        self.groups.insert(key, group);
+        Ok(())
+    }
+
+    /// Minimizes and stores a failure, and gives its signature.
+    fn minimize(&mut self, case: u64, failure: Failure) -> Result<Option<String>, CampaignError> {
+        let run = self.run;
+        let options = Options {
+            budget: Budget { tests: Some(REDUCTION_TESTS), time: None },
+            ..Options::default()
+        };
+        let effort = Effort { options, should_stop: &|| run.is_aborted(), ..Effort::default() };
+        let minimized = match failure.confirm(self.tester)? {
+            Some(failure) => minimize(self.tester, failure, &effort)?,
+            None => None,
+        };
+        // A reduction that was cut short would give a signature that no whole one gives.
+        if run.is_aborted() {
+            return Ok(None);
+        }
+        let Some(failure) = minimized else {
+            self.result.tally.inconclusive.add("a fault did not repeat", 1);
+            return Ok(None);
+        };
+        self.result.tally.reductions += 1;
+        let signature = crate::triage::signature(&failure);
+        let origin = Origin { seed: run.campaign.seed, case };
+        if run.ledger().wants(&signature, failure.source.inst_count(), Some(origin)) {
+            let mut finding = Finding::new(self.tester, &failure, &run.campaign.setup);
+            finding.origin = Some(origin);
+            run.store(&finding)?;
+        }
+        Ok(Some(signature))
+    }
+}
+
+/// The cheap signature: what tells faults apart before they are minimized.
+fn first_impression(fault: &Fault) -> String {
+    match fault {
+        Fault::Miscompilation(wrong) => {
+            format!("{} {}", fault.symptom(), wrong.counterexample.kind)
+        }
+        _ => fault.symptom(),
+    }
+}

@@ -1,0 +1,111 @@
+//! What each cargo-fuzz target tests, so that an artifact can be turned into a finding.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::env;
+use std::error::Error;
+
+use irvet_ir::Module;
+use strum::{Display, EnumString};
+
+use crate::subject::{SubjectError, SubjectKind};
+use crate::triage::{Effort, Failure, minimize, signature};
+use crate::{Finding, Generator, Property, Setup, Tester, Trial, report};
+
+/// Named as the files of `fuzz/fuzz_targets` are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, clap::ValueEnum)]
+#[strum(serialize_all = "snake_case")]
+#[value(rename_all = "snake_case")]
+pub enum FuzzTarget {
+    Parser,
+    RoundTrip,
+    Verifier,
+    AttributeLists,
+    Signature,
+    Attributor,
+    LlvmAttributor,
+    LlvmIpo,
+}
+
+const LLVM_IPO: &str = "ipsccp,function-attrs,globalopt,deadargelim,argpromotion,inline,mergefunc";
+
+impl FuzzTarget {
+    pub fn trial(self) -> Trial {
+        let (property, pipeline) = match self {
+            Self::Parser | Self::RoundTrip => (Property::RoundTrip, "verify"),
+            Self::Verifier => (Property::Verifier, "attributor"),
+            Self::AttributeLists => (Property::AttributeLists, "verify"),
+            Self::Signature => (Property::Signature, "verify"),
+            Self::Attributor | Self::LlvmAttributor => (Property::Refinement, "attributor"),
+            Self::LlvmIpo => (Property::Refinement, LLVM_IPO),
+        };
+        Trial { property, pipeline: pipeline.parse().expect("the pipelines are well formed") }
+    }
+
+    pub fn setup(self) -> Result<Setup, SubjectError> {
+        let needs_llvm = self.trial().property.needs_llvm()
+            || matches!(self, Self::LlvmAttributor | Self::LlvmIpo);
+        Setup::new(if needs_llvm { SubjectKind::worker()? } else { SubjectKind::Own }.into(), None)
+    }
+
+    /// `None` if the parser's target is given text that is no module, which is no fault.
+    fn module(self, bytes: &[u8]) -> Option<Module> {
+        if self == Self::Parser {
+            // Rendering a diagnostic must not panic either.
+            return irvet_ir::read(bytes).map_err(|error| error.render("input", bytes)).ok();
+        }
+        Some(Generator::for_trial(&self.trial()).module(bytes))
+    }
+
+    /// The minimized failures of one input.
+    pub fn failures(self, tester: &mut Tester, bytes: &[u8]) -> Result<Vec<Failure>, SubjectError> {
+        let Some(source) = self.module(bytes) else { return Ok(Vec::new()) };
+        tester.oracle.seed = crc32fast::hash(bytes).into();
+        let mut failures = Vec::new();
+        for fault in tester.examine(&self.trial(), &source)?.faults {
+            let failure = Failure { trial: self.trial(), source: source.clone(), fault };
+            failures.extend(minimize(tester, failure, &Effort::default())?);
+        }
+        Ok(failures)
+    }
+
+    /// The body of the fuzz target.
+    ///
+    /// # Panics
+    /// On a fault, unless it is among the findings in the folder that `IRVET_KNOWN` names.
+    pub fn run(self, bytes: &[u8]) {
+        thread_local! {
+            static SESSION: RefCell<Option<Session>> = const { RefCell::new(None) };
+        }
+        SESSION.with_borrow_mut(|session| {
+            let session = session.get_or_insert_with(|| {
+                Session::start(self).unwrap_or_else(|error| panic!("{error}"))
+            });
+            let failures =
+                self.failures(&mut session.tester, bytes).unwrap_or_else(|error| panic!("{error}"));
+            if let Some(failure) =
+                failures.iter().find(|failure| !session.known.contains(&signature(failure)))
+            {
+                let finding = Finding::new(&mut session.tester, failure, &session.setup);
+                panic!(
+                    "{}\n`irvet triage ARTIFACT` stores this finding.",
+                    report::markdown(&finding)
+                );
+            }
+        });
+    }
+}
+
+struct Session {
+    setup: Setup,
+    tester: Tester,
+    known: BTreeSet<String>,
+}
+
+impl Session {
+    fn start(target: FuzzTarget) -> Result<Self, Box<dyn Error>> {
+        let setup = target.setup()?;
+        let folders: Vec<_> = env::var_os("IRVET_KNOWN").map(Into::into).into_iter().collect();
+        Ok(Self { tester: setup.tester()?, setup, known: Finding::signatures_in(&folders)? })
+    }
+}

@@ -1,0 +1,82 @@
+//! From a fault on some module to the smallest module and pipeline that show it, and a name for
+//! its cause.
+
+mod blame;
+mod ingredients;
+mod rewrite;
+mod same_fault;
+mod signature;
+
+use irvet_ir::Module;
+use irvet_reduce::Options;
+
+pub use blame::narrow_pipeline;
+pub use same_fault::SameFault;
+pub(crate) use signature::is_added;
+pub use signature::signature;
+
+use crate::subject::{Crash, SubjectError};
+use crate::{Fault, Tester, Trial};
+
+/// A module that fails a trial.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub trial: Trial,
+    pub source: Module,
+    pub fault: Fault,
+}
+
+impl Failure {
+    /// The failure as it shows when the trial is repeated, if it does.
+    pub fn confirm(&self, tester: &mut Tester) -> Result<Option<Self>, SubjectError> {
+        let fault = SameFault::new(tester, self.clone()).find(&self.trial, &self.source)?;
+        Ok(fault.map(|fault| Self { fault, ..self.clone() }))
+    }
+}
+
+/// How far [`minimize`] goes, and who hears of its steps.
+pub struct Effort<'e> {
+    pub options: Options,
+    pub should_stop: &'e dyn Fn() -> bool,
+    /// Receives each smaller failure at once.
+    pub improved: &'e dyn Fn(&Failure),
+}
+
+impl Default for Effort<'_> {
+    fn default() -> Self {
+        Self { options: Options::default(), should_stop: &|| false, improved: &|_| () }
+    }
+}
+
+/// Finds the guilty pass and reduces the module. `None` if the fault does not repeat.
+pub fn minimize(
+    tester: &mut Tester,
+    failure: Failure,
+    effort: &Effort,
+) -> Result<Option<Failure>, SubjectError> {
+    // A hang costs its whole time limit with each test, so the limit is cut until the last one.
+    tester.subject.hurry(matches!(failure.fault, Fault::Hang));
+    let minimized = shrink(tester, failure.clone(), effort);
+    tester.subject.hurry(false);
+    match minimized?.confirm(tester)? {
+        None => failure.confirm(tester),
+        confirmed => Ok(confirmed),
+    }
+}
+
+fn shrink(tester: &mut Tester, failure: Failure, effort: &Effort) -> Result<Failure, SubjectError> {
+    let mut failure = narrow_pipeline(tester, failure)?;
+    loop {
+        let mut test = SameFault::new(tester, failure.clone()).with_effort(effort);
+        // If the reducer panics, the best module so far is still worth having.
+        let _ = Crash::catch(|| {
+            irvet_reduce::reduce(failure.source.clone(), &mut test, &effort.options)
+        });
+        let reduced = test.into_best()?;
+        // A smaller module may need fewer passes, and the other way round.
+        failure = narrow_pipeline(tester, reduced.clone())?;
+        if failure.trial.pipeline.passes().len() >= reduced.trial.pipeline.passes().len() {
+            return Ok(reduced);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! The test that keeps a reduction from drifting to another fault.
+
+use irvet_ir::Module;
+
+use super::{Effort, Failure};
+use crate::fault::{Miscompilation, symptom};
+use crate::property::refinement::judge;
+use crate::subject::{Crash, Outcome, SubjectError};
+use crate::{Fault, Property, Tester, Trial};
+
+/// A module is interesting if it fails with the same [symptom](Fault::symptom). A miscompilation
+/// needs a defined run of the source, so a reduction cannot drift into undefined behaviour either.
+pub struct SameFault<'t> {
+    tester: &'t mut Tester,
+    symptom: String,
+    /// The last module found interesting.
+    best: Failure,
+    effort: Option<&'t Effort<'t>>,
+    /// Ends the reduction.
+    error: Option<SubjectError>,
+}
+
+impl<'t> SameFault<'t> {
+    pub fn new(tester: &'t mut Tester, failure: Failure) -> Self {
+        let symptom = failure.fault.symptom();
+        Self { tester, symptom, best: failure, effort: None, error: None }
+    }
+
+    #[must_use]
+    pub fn with_effort(self, effort: &'t Effort<'t>) -> Self {
+        Self { effort: Some(effort), ..self }
+    }
+
+    /// The last module found interesting, unless the subject broke down.
+    pub fn into_best(self) -> Result<Failure, SubjectError> {
+        self.error.map_or(Ok(self.best), Err)
+    }
+
+    /// The fault, if `module` shows it in `trial`.
+    pub fn find(&mut self, trial: &Trial, module: &Module) -> Result<Option<Fault>, SubjectError> {
+        if trial.property != Property::Refinement || self.tester.baseline.is_some() {
+            let faults = self.tester.examine(trial, module)?.faults;
+            return Ok(faults.into_iter().find(|fault| fault.symptom() == self.symptom));
+        }
+        let outcome = self.tester.subject.optimize(module, &trial.pipeline)?;
+        Ok(self.find_in(module, outcome))
+    }
+
+    fn find_in(&mut self, source: &Module, outcome: Outcome) -> Option<Fault> {
+        if let Outcome::Optimized(target) = &outcome {
+            let Fault::Miscompilation(known) = &self.best.fault else { return None };
+            // The input that showed the fault a moment ago mostly still does.
+            let (checker, witness) = (&mut self.tester.checker, &known.counterexample.witness);
+            let again = Crash::catch(|| checker.recheck(source, target, witness)).ok()?;
+            if let Some(counterexample) = again.filter(|again| symptom(again) == self.symptom) {
+                let (target, isolated) = (target.clone(), target.clone());
+                let wrong = Miscompilation { target, isolated, counterexample };
+                return Some(Fault::Miscompilation(Box::new(wrong)));
+            }
+        }
+        let faults = judge(self.tester, source, outcome).faults;
+        faults.into_iter().find(|fault| fault.symptom() == self.symptom)
+    }
+
+    /// Tries all candidates in one run of the subject, and the promising ones again alone.
+    fn first_of_batch(&mut self, candidates: &[Module]) -> Result<Option<usize>, SubjectError> {
+        let outcomes = self.tester.subject.optimize_all(candidates, &self.best.trial.pipeline)?;
+        for (index, outcome) in outcomes.into_iter().enumerate() {
+            if self.find_in(&candidates[index], outcome).is_some()
+                && self.accept(&candidates[index])?
+            {
+                return Ok(Some(index));
+            }
+        }
+        Ok(None)
+    }
+
+    fn accept(&mut self, candidate: &Module) -> Result<bool, SubjectError> {
+        let Some(fault) = self.find(&self.best.trial.clone(), candidate)? else { return Ok(false) };
+        (self.best.source, self.best.fault) = (candidate.clone(), fault);
+        Ok(true)
+    }
+}
+
+impl irvet_reduce::Test for SameFault<'_> {
+    fn is_interesting(&mut self, candidate: &Module) -> bool {
+        self.accept(candidate).map_err(|error| self.error = Some(error)).unwrap_or(false)
+    }
+
+    /// One crash or hang spoils a whole batch, so only miscompilations are tested in batches.
+    fn jobs(&self) -> usize {
+        let is_batched = self.best.trial.property == Property::Refinement
+            && matches!(self.best.fault, Fault::Miscompilation(_));
+        if is_batched { self.tester.subject.batch_size() } else { 1 }
+    }
+
+    fn first_interesting(&mut self, candidates: &[Module]) -> Option<usize> {
+        if self.jobs() == 1 || candidates.len() == 1 {
+            return candidates.iter().position(|candidate| self.is_interesting(candidate));
+        }
+        self.first_of_batch(candidates).map_err(|error| self.error = Some(error)).ok()?
+    }
+
+    fn improved(&mut self, _: &Module) {
+        self.effort.inspect(|effort| (effort.improved)(&self.best));
+    }
+
+    fn should_stop(&self) -> bool {
+        self.error.is_some() || self.effort.is_some_and(|effort| (effort.should_stop)())
+    }
+}

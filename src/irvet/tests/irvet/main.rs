@@ -1,0 +1,8 @@
+//! irvet as its users meet it. The LLVM tests need `cargo build -p irvet-llvm` first.
+
+mod bad_input;
+mod campaigns;
+mod check;
+mod desk;
+mod properties;
+mod subjects;

@@ -1,0 +1,123 @@
+//! The worker and `opt` do the same, and neither can harm irvet.
+
+use irvet::ir::Module;
+use irvet::subject::{Outcome, Subject, SubjectConfig, SubjectKind};
+use irvet::{Generator, Pipeline};
+
+use crate::desk::{CRASHING, Desk, MISCOMPILED, worker};
+
+fn start(kind: SubjectKind) -> Box<dyn Subject> {
+    SubjectConfig::from(kind).start().unwrap()
+}
+
+fn gist(outcome: Outcome) -> String {
+    match outcome {
+        Outcome::Crashed(crash) => crash.cause,
+        // A batch keeps no intrinsic that a pass declared and then ceased to use.
+        Outcome::Optimized(module) => {
+            let text = format!("{module:#}");
+            let is_intrinsic = |line: &str| line.starts_with("declare") && line.contains("@llvm.");
+            let lines = text.lines().filter(|line| !line.is_empty() && !is_intrinsic(line));
+            // Library functions come first in a batch.
+            let (mut declarations, rest): (Vec<_>, Vec<_>) =
+                lines.partition(|line| line.starts_with("declare"));
+            declarations.sort_unstable();
+            [declarations, rest].concat().join("\n")
+        }
+        other => other.into_module().unwrap_err().lines().next().unwrap().to_owned(),
+    }
+}
+
+#[test]
+fn a_batch_through_opt_gives_what_the_worker_gives_for_each_module() {
+    let generator = Generator::default();
+    let mut modules: Vec<Module> =
+        (0..31).map(|index| generator.module(&generator.case_bytes(1, index))).collect();
+    modules.insert(20, irvet::ir::read(CRASHING).unwrap());
+    let (mut worker, mut opt) = (start(worker()), start(SubjectKind::Opt("opt-22".into())));
+    for pipeline in
+        ["attributor", "ipsccp,function-attrs,deadargelim,globalopt,inline", "mergefunc"]
+    {
+        let pipeline: Pipeline = pipeline.parse().unwrap();
+        for (module, batched) in modules.iter().zip(opt.optimize_all(&modules, &pipeline).unwrap())
+        {
+            let (batched, alone) =
+                (gist(batched), gist(worker.optimize(module, &pipeline).unwrap()));
+            assert!(
+                batched == alone,
+                "{pipeline}\n{}",
+                irvet::report::diff::unified(&alone, &batched)
+            );
+        }
+    }
+}
+
+#[test]
+fn a_crash_has_one_signature_for_both_subjects() {
+    let desk = Desk::new();
+    desk.write("crash.ll", CRASHING);
+    let signatures = |subject| {
+        desk.irvet(&format!("check -p attributor {subject} crash.ll --json"))
+            .expect(1)
+            .findings("signature")
+    };
+    assert!(signatures("--llvm")[0].starts_with("crash: GlobalValue::isDeclaration"));
+    assert_eq!(signatures("--llvm"), signatures("--opt opt-22"));
+}
+
+#[test]
+fn a_subject_that_misbehaves_is_contained_and_reported() {
+    let desk = Desk::new();
+    desk.write("input.ll", MISCOMPILED);
+    for (misdeed, report) in [
+        ("sleep 600", "hang"),
+        ("yes", "endless output"),
+        ("yes >&2", "endless output"),
+        ("kill -s SEGV $$", "signal 11"),
+        ("echo 'define void @f() { ret i1 0 }'", "invalid output"),
+        ("exec tail /dev/zero", "exit status 1"),
+    ] {
+        let behave = r#"case "$*" in *--version* | *=verify*) exec opt-22 "$@" ;; esac"#;
+        desk.script("opt", &format!("{behave}\ngrep -q define || exit 0\n{misdeed}"));
+        let timeout = if report == "hang" { "1s" } else { "60s" };
+        desk.irvet(&format!(
+            "check -p attributor --opt ./opt --timeout {timeout} --memory-limit 300 input.ll"
+        ))
+        .expect(1)
+        .saying(report);
+    }
+}
+
+#[test]
+fn the_worker_stops_a_pass_that_takes_too_long() {
+    let desk = Desk::new();
+    desk.irvet("gen --size 3000 > large.ll").expect(0);
+    let passes = ["gvn"; 3000].join(",");
+    desk.irvet(&format!("opt --llvm -p {passes} --timeout 100ms large.ll"))
+        .expect(1)
+        .saying("did not finish in time");
+}
+
+#[test]
+fn options_and_the_triple_reach_llvm() {
+    let desk = Desk::new();
+    desk.write("input.ll", MISCOMPILED);
+    for subject in ["--llvm", "--opt opt-22"] {
+        let run = |options| {
+            desk.irvet(&format!("opt -passes=forceattrs -S {subject} {options} input.ll"))
+        };
+        run("--opt-arg -force-attribute=cold").expect(0).saying("cold");
+        run("--opt-arg -no-such-option").expect(2).saying("-no-such-option");
+        run("--triple i686-linux-gnu").expect(0).saying("p:32:32");
+    }
+}
+
+#[test]
+fn an_older_llvm_gets_its_own_dialect() {
+    let ran = Desk::new().irvet("fuzz -p function-attrs --opt opt-19 --cases 64 --json");
+    assert_eq!(
+        ran.json()["campaigns"][0]["subject"].as_str().unwrap().split('.').next(),
+        Some("LLVM 19")
+    );
+    assert!(ran.json()["checked"].as_u64() > Some(48), "{}", ran.stdout);
+}

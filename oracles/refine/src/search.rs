@@ -19,6 +19,7 @@ const MAX_BEHAVIOURS: usize = 32;
 const MAX_SHRINKS: usize = 600;
 /// The steps that a function's runs may take together, for each run that it is allotted.
 const STEPS_PER_RUN: u64 = 250;
+const USUAL_FUEL: u64 = 1_500;
 
 impl Duel<'_> {
     /// Judges a witness by all the runs that it takes, and gives the one that shows the outcome.
@@ -157,7 +158,10 @@ impl Search<'_, '_> {
         let (mut kept, mut leads): (Vec<Witness>, Vec<Witness>) = (Vec::new(), Vec::new());
         let (mut steps, mut enumerated) = (0, self.small_inputs(entry));
         for run in 0..runs {
-            let mut witness = Witness::new(entry, rng.word(), self.options.fuel);
+            // Most runs that need much fuel need more than there is, so few are given all.
+            let fuel =
+                if run % 16 == 0 { self.options.fuel } else { self.options.fuel.min(USUAL_FUEL) };
+            let mut witness = Witness::new(entry, rng.word(), fuel);
             let is_lead = !leads.is_empty() && run % 3 != 0;
             if is_lead {
                 witness = leads.swap_remove(rng.below(leads.len() as u64) as usize);

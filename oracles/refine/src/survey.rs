@@ -128,6 +128,14 @@ impl Survey {
                 _ => {}
             }
         }
+        // A `va_list` holds a pointer, and a block operation or library function may need many bytes.
+        self.pointer_words |= if inst.op == Op::VaArg { 0b11 } else { 0 };
+        if let [first, _, len, ..] = *inst.args()
+            && cx[body.type_of(cx, first)].is_ptr()
+        {
+            let len = len.as_const().and_then(|len| cx[len].as_int()?.to_u64());
+            self.reach = self.reach.max(len.filter(|&len| len <= 1024).unwrap_or(0));
+        }
         self.catches |= matches!(inst.op, Op::Invoke(_));
         self.compares_pointers |=
             matches!(inst.op, Op::ICmp(_)) && cx[body.type_of(cx, inst.operands[0])].is_ptr();

@@ -217,6 +217,12 @@ impl Intrinsic {
     /// `None` unless `name` starts with `llvm.`.
     pub fn from_name(name: &[u8]) -> Option<Self> {
         let mut name = str::from_utf8(name.strip_prefix(b"llvm.")?).unwrap_or_default();
+        // LLVM still reads the reductions' old names.
+        if let Some(reduction) =
+            name.strip_prefix("experimental.").filter(|rest| rest.starts_with("vector.reduce."))
+        {
+            name = reduction;
+        }
         loop {
             if let Some(known) = Self::from_base_name(name) {
                 return Some(known);

@@ -215,7 +215,10 @@ impl<'p> Machine<'p> {
         // LLVM counts a new heap block as other memory, though nobody outside could tell.
         let is_own = object.born >= scope.serial
             && (object.kind == ObjectKind::Stack || !self.role.is_source());
-        if is_own || object.is_constant {
+        // A source may count only on the constants that LLVM can see to be constant.
+        let is_constant = object.is_constant
+            && (matches!(object.kind, ObjectKind::Variable(_)) || !self.role.is_source());
+        if is_own || is_constant {
             return Ok(false);
         }
         let (on_arguments, on_other) =

@@ -203,7 +203,16 @@ impl Machine<'_> {
                 }
                 other => {
                     let element = other.and_then(|(_, outer)| outer.element(0)).unwrap_or(source);
-                    terms.push((lanes, layout.alloc_size(element)));
+                    // The elements of a vector have no padding between them.
+                    let is_packed = other.is_some_and(|(_, outer)| outer.is_vector());
+                    terms.push((
+                        lanes,
+                        if is_packed {
+                            layout.store_size(element)
+                        } else {
+                            layout.alloc_size(element)
+                        },
+                    ));
                     outer = Some(element);
                 }
             }

@@ -156,7 +156,8 @@ pub(crate) fn binary(
             exact(from_bit(lowest(a, b).min(lowest(b, a)))).inexact()
         }
         (BinOp::URem, _) => {
-            exact(Int::all_ones(width).lshr(b.greatest().leading_zeros())).inexact()
+            exact(Int::all_ones(width).lshr(b.greatest().sub(&Int::new(width, 1)).leading_zeros()))
+                .inexact()
         }
         _ => Lane::derived(bits, taint),
     })

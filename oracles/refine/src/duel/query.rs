@@ -141,7 +141,10 @@ impl<'p> Duel<'p> {
                     AttrKind::AllocKind,
                 )
         };
-        if call.function.is_some_and(is_special) {
+        let bundles = call.site.into_iter().flat_map(|at| at.inst(module).bundles());
+        let has_attached_call =
+            bundles.into_iter().any(|(tag, _)| module.cx[tag] == "clang.arc.attachedcall");
+        if call.function.is_some_and(is_special) || has_attached_call {
             self.doubt = Some(Reason::LibraryFunction);
         }
         Ok(call)
@@ -489,6 +492,10 @@ impl<'p> Duel<'p> {
     /// A callee that is not `speculatable` may be undefined for whatever the source does not show it.
     pub(super) fn check_added_calls(&mut self) {
         let asked = &self.queries.asked;
+        // A call that cut the source's run short may have changed places with another.
+        if self.queries.plans.iter().any(|plan| plan.ending != Ending::Return) {
+            return;
+        }
         let added = asked.iter().find_map(|query| {
             let site = query.obligation?;
             let mut counterparts = asked.iter().filter(|old| {

@@ -32,7 +32,8 @@ pub(crate) fn int(rng: &mut Rng, width: u32, survey: &Survey, earlier: &[u64]) -
         }
         12..=15 => {
             let constant = rng.pick(&survey.integers).unwrap_or(1);
-            let constant = if rng.percent(12) { constant.wrapping_neg() } else { constant };
+            let twisted = [constant.wrapping_neg(), constant ^ 1 << (width - 1)];
+            let constant = twisted.get(rng.below(12) as usize).copied().unwrap_or(constant);
             nudge(rng, constant)
         }
         16 => {

@@ -134,7 +134,7 @@ impl Duel<'_> {
         let offset = self.choices.draw(key.on(Topic::Offset), |rng| {
             [0, 0, 0, 0, 0, 0, 8, 8, 4, 1][rng.below(10) as usize]
         });
-        Some(pointer.offset((offset % 64) as i64))
+        Some(pointer.offset((offset % 64) as i64)).filter(is_suitable).or(Some(pointer))
     }
 
     fn draw_function(&mut self, key: Key) -> Result<Twin<Cell>, Stop> {
@@ -212,17 +212,18 @@ impl Duel<'_> {
             |rng: &mut Rng, percent, value: u64| if rng.percent(percent) { value } else { 0 };
         // For both, zero stands for the roomy default.
         let size = self.choices.draw(key.on(Topic::Size), |rng| {
-            let size =
-                [wanted.extent, wanted.extent + rng.below(9), 4 * roomy][rng.below(3) as usize];
-            seldom(rng, 8, 1 + size)
+            let size = [wanted.extent, wanted.extent + rng.below(9), 4 * roomy, 256]
+                [rng.below(4) as usize];
+            seldom(rng, if survey.steps_back { 20 } else { 8 }, 1 + size)
         });
         let align = self.choices.draw(key.on(Topic::Align), |rng| {
             let log = u64::from(wanted.align.max(1).ilog2()) + rng.below(4);
             seldom(rng, 12, 1 + log)
         });
-        let size = size.checked_sub(1).unwrap_or(roomy).min(1 << 24);
-        let align =
-            align.checked_sub(1).map_or(ROOMY_ALIGN.max(wanted.align), |log| 1 << log.min(20));
+        let size = size.checked_sub(1).unwrap_or(roomy).min(1 << 24).max(wanted.extent);
+        let align = align
+            .checked_sub(1)
+            .map_or(ROOMY_ALIGN.max(wanted.align), |log| wanted.align.max(1 << log.min(20)));
         let lead = self.choices.draw(key.on(Topic::Lead), |rng| {
             seldom(rng, if survey.steps_back { 50 } else { 8 }, ROOMY_SIZE)
         }) % 4096;
@@ -269,8 +270,8 @@ impl Duel<'_> {
         {
             match state {
                 State::Constant => machine.set_constant(object),
-                State::Freed => machine.discard(object),
-                State::Writable => {}
+                State::Freed if wanted.extent == 0 => machine.discard(object),
+                State::Freed | State::Writable => {}
             }
         }
         Ok(pointer)

@@ -1,5 +1,6 @@
 //! Tests of the oracle on pairs of modules.
 
+mod alive2;
 mod corpus;
 
 use irvet_ir::{Module, Reader};

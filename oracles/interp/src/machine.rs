@@ -297,9 +297,9 @@ impl<'p> Machine<'p> {
         self.innermost()?.1.location()
     }
 
-    /// Whether no call is in progress.
+    /// Whether [`Machine::run`] has reported the end of every call.
     pub fn is_idle(&self) -> bool {
-        self.frames.is_empty()
+        self.frames.is_empty() && self.pending.is_none()
     }
 
     pub fn result(&self) -> &[Cell] {

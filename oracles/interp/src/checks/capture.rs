@@ -7,7 +7,7 @@
 use irvet_ir::Dialect;
 use irvet_ir::attr::CaptureParts;
 
-use crate::{Cell, ClaimSite, Fault, Machine, OriginId, Role, Stop};
+use crate::{Cell, ClaimSite, Fault, Machine, ObjectId, OriginId, Role, Stop};
 
 /// A look at the address of a pointer that promised not to capture it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +21,7 @@ pub struct Inspection {
 pub enum Disguise {
     Above,
     Below,
-    /// Off by one.
+    /// Above, and misaligned.
     Odd,
     /// Null if it is not, and otherwise not null.
     Null,
@@ -34,10 +34,10 @@ impl Disguise {
         match self {
             Self::Null if address == 0 => FAR,
             Self::Null => 0,
-            _ if address == 0 => 0,
+
             Self::Above => address.wrapping_add(4 * FAR),
             Self::Below => address.wrapping_sub(FAR),
-            Self::Odd => address.wrapping_add(1),
+            Self::Odd => address.wrapping_add(4 * FAR + 1),
         }
     }
 }
@@ -56,7 +56,14 @@ impl Machine<'_> {
         if let Some((claim, disguise)) = self.choices.disguise
             && self.memory.lineage(pointer.origin).any(|(_, step)| step.claim == Some(claim))
         {
-            return Ok(disguise.apply(pointer.bits));
+            // Only an object can be moved. Null, and what is computed from it, stays where it is.
+            let is_movable =
+                self.memory.object_of(pointer.origin) != ObjectId::NONE && pointer.bits != 0;
+            return Ok(if is_movable || disguise == Disguise::Null {
+                disguise.apply(pointer.bits)
+            } else {
+                pointer.bits
+            });
         }
         if !self.memory.rights(pointer.origin).contains(part)
             && let Some(claim) = self.memory.denier(pointer.origin, part)

@@ -4,8 +4,12 @@
 //! snapshot is taken each time that the number of steps has doubled, and compared at every back
 //! edge and function entry. A function that is entered with the arguments and memory of one of its
 //! own live activations repeats in the same way, only deeper.
+//!
+//! Of a loop's registers, only those count that can steer it. So a wide counter that is merely
+//! carried along does not hide the cycle.
 
-use irvet_ir::{AttrKind, MdKind, MdValue};
+use irvet_ir::{AttrKind, BinOp, BlockId, Body, Cfg, GlobalId, InstId, MdKind, MdValue, Op};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lower::EdgeIndex;
 use crate::{
@@ -37,6 +41,8 @@ pub(crate) struct Progress {
     /// The number of steps at the last event.
     since: u64,
     snapshot: Option<Snapshot>,
+    /// For the loop around each back edge, the registers that can steer it.
+    steering: FxHashMap<(GlobalId, EdgeIndex), Vec<usize>>,
 }
 
 struct Snapshot {
@@ -103,6 +109,7 @@ impl Machine<'_> {
             self.progress.checkpoint = self.limits.steps;
             return Ok(());
         }
+        edge.into_iter().for_each(|edge| self.find_steering(edge));
         let changeable = self
             .memory
             .objects
@@ -114,7 +121,7 @@ impl Machine<'_> {
             serial: self.frame().serial,
             edge,
             has_other_loop: false,
-            cells: self.frame_state(edge).to_vec(),
+            cells: self.frame_state(edge).copied().collect(),
             objects: changeable
                 .map(|(id, object)| (id, object.liveness, object.bytes.clone()))
                 .collect(),
@@ -124,12 +131,29 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn frame_state(&self, edge: Option<EdgeIndex>) -> &[Cell] {
+    fn find_steering(&mut self, edge: EdgeIndex) {
+        let (code, program) = (self.running().0, self.program);
+        let body = self.module.body(code.function);
+        let registers = |inst: InstId| {
+            let first = code.register(inst.into()) as usize;
+            first..first + program.cell_count(body[inst].ty).unwrap_or(0)
+        };
+        self.progress.steering.entry((code.function, edge)).or_insert_with(|| {
+            steering(body, code.edges[edge as usize].block)
+                .into_iter()
+                .flat_map(registers)
+                .collect()
+        });
+    }
+
+    /// The registers that can steer the loop around `edge`, or else the arguments.
+    fn frame_state(&self, edge: Option<EdgeIndex>) -> impl Iterator<Item = &Cell> {
         let (code, base) = self.running();
-        match edge {
-            Some(_) => &self.registers[base..][..code.window],
-            None => &self.args[self.frame().args_at as usize..],
-        }
+        let (registers, args): (&[usize], &[Cell]) = match edge {
+            Some(edge) => (&self.progress.steering[&(code.function, edge)], &[]),
+            None => (&[], &self.args[self.frame().args_at as usize..]),
+        };
+        registers.iter().map(move |register| &self.registers[base + register]).chain(args)
     }
 
     /// Objects that are younger than the snapshot do not count: if nothing older has changed,
@@ -144,10 +168,9 @@ impl Machine<'_> {
             self.memory.objects[*id].liveness == *liveness
                 && self.memory.objects[*id].bytes == *bytes
         };
-        let cells = self.frame_state(old.edge);
         old.decisions == self.decisions
-            && old.cells.len() == cells.len()
-            && old.cells.iter().zip(cells).all(is_same)
+            && old.cells.iter().zip(self.frame_state(old.edge)).all(is_same)
+            && old.cells.len() == self.frame_state(old.edge).count()
             && old.objects.iter().all(is_unchanged)
     }
 
@@ -195,4 +218,42 @@ impl Machine<'_> {
         };
         latch.map(|latch| ClaimSite::metadata(latch, MdKind::Loop))
     }
+}
+
+/// The instructions on the cycles through `header` whose values a branch, access, call or division
+/// on those cycles depends on.
+fn steering(body: &Body, header: BlockId) -> Vec<InstId> {
+    fn reached<I: Iterator<Item = BlockId>>(
+        from: BlockId,
+        next: impl Fn(BlockId) -> I,
+    ) -> FxHashSet<BlockId> {
+        let (mut seen, mut work) = (FxHashSet::from_iter([from]), vec![from]);
+        while let Some(block) = work.pop() {
+            work.extend(next(block).filter(|&next| seen.insert(next)));
+        }
+        seen
+    }
+    let cfg = Cfg::new(body);
+    let ahead = reached(header, |block| body.successors(block));
+    let cycles = &reached(header, |block| cfg.predecessors(block).iter().copied()) & &ahead;
+    let is_on_cycle =
+        |inst: &InstId| body.block_of(*inst).is_some_and(|block| cycles.contains(&block));
+    let only_computes = |inst: &InstId| match body[*inst].op {
+        Op::Binary(op) => !matches!(op, BinOp::UDiv | BinOp::SDiv | BinOp::URem | BinOp::SRem),
+        ref op => matches!(
+            op,
+            Op::Phi | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select | Op::Gep(_) | Op::FNeg
+        ),
+    };
+    let mut work: Vec<InstId> =
+        body.inst_ids().filter(|inst| is_on_cycle(inst) && !only_computes(inst)).collect();
+    let (mut seen, mut steering) = (FxHashSet::default(), Vec::new());
+    while let Some(user) = work.pop() {
+        let operands = body[user].operands.iter().filter_map(|operand| operand.as_inst());
+        for operand in operands.filter(|operand| is_on_cycle(operand) && seen.insert(*operand)) {
+            steering.push(operand);
+            work.push(operand);
+        }
+    }
+    steering
 }

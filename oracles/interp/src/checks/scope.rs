@@ -104,9 +104,8 @@ impl<'p> Machine<'p> {
                 .site
                 .filter(|_| is_external)
                 .and_then(|site| self.module.call_site(self.site_inst(site)));
-            let widened =
-                bundled.filter(|site| !site.call.bundles.is_empty()).map(|site| site.memory());
-            self.open_scope(frame, contract, widened.unwrap_or(contract.memory));
+            let widening = bundled.map_or(MemoryEffects::NONE, |site| site.bundle_memory());
+            self.open_scope(frame, contract, contract.memory | widening);
         }
         match frame.contracts().any(|contract| contract.duties.contains(Duties::EXTENT)) {
             true => self.store_back_writable(frame),
@@ -333,7 +332,7 @@ impl<'p> Machine<'p> {
             };
             spoiled.extend(tag.touched.iter().filter(is_covered).map(|offset| (offset, kind)));
         }
-        if object.is_live() && !object.is_constant {
+        if object.is_live() && !object.is_constant && tag.object != ObjectId::NONE {
             for (offset, kind) in spoiled {
                 let byte = if kind == AttrKind::Initializes {
                     Cell::undef(8)

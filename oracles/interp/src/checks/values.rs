@@ -294,7 +294,14 @@ impl<'p> Machine<'p> {
                 self.check_return_promises(frame, contract)?;
             }
         }
-        self.check_result(duties, frame.contracts().rev())
+        if self.role.is_source() {
+            return self.check_result(duties, frame.contracts().rev());
+        }
+        // A callee cannot know its call sites, so its `noundef` does not cover the poison that they make.
+        let mut contracts = frame.contracts().rev();
+        contracts.try_for_each(|contract| {
+            self.check_result(contract.result.duties, [contract].into_iter())
+        })
     }
 
     fn check_return_promises(&self, frame: &Frame, contract: &Contract) -> Result<(), Stop> {

@@ -101,7 +101,7 @@ impl<'p> Machine<'p> {
         let callee = function.map(|id| self.program.callee(id)).transpose()?;
         let kind = match callee.map(|callee| callee.kind) {
             Some(CalleeKind::Defined)
-                if self.choices.replaces_weak && site.is_some() && self.is_weak(function) =>
+                if self.choices.replaces_weak && self.is_replaceable(function, site) =>
             {
                 CalleeKind::External
             }
@@ -159,8 +159,16 @@ impl<'p> Machine<'p> {
         }
     }
 
-    fn is_weak(&self, function: Option<GlobalId>) -> bool {
-        function.is_some_and(|id| self.module[id].linkage.is_interposable())
+    /// LLVM inlines a weak function if it is told to, and so takes it to be the one that runs.
+    fn is_replaceable(&self, function: Option<GlobalId>, site: Option<&Site>) -> bool {
+        let is_inlined = |attrs: &irvet_ir::AttrList| {
+            attrs.has(&self.module.cx, AttrPosition::Function, AttrKind::AlwaysInline)
+        };
+        let call = site.and_then(|site| self.site_inst(site).op.call());
+        function.is_some_and(|id| {
+            self.module[id].linkage.is_interposable()
+                && !is_inlined(&self.module.function(id).attrs)
+        }) && !call.is_some_and(|call| is_inlined(&call.attrs))
     }
 
     #[cold]

@@ -70,7 +70,10 @@ impl<'p> Machine<'p> {
                 self.catch(inst.ty)?
             }
             (Op::LandingPad, _) => self.catch(inst.ty)?,
-            (op, operands) => self.compute(op, inst.flags, inst.ty, operands)?,
+            (op, operands) => {
+                let cells = self.compute(op, inst.flags, inst.ty, operands)?;
+                if inst.metadata.is_empty() { cells } else { self.annotate(at, cells)? }
+            }
         };
         self.blame_new_poison(&mut result);
         self.steps += result.len() as u64 / 4;

@@ -310,7 +310,11 @@ impl Duel<'_> {
                     } else {
                         Cell { origin: OriginId::NONE, ..byte.source }
                     };
-                    self.compare_cell(spot, LaneType::int(8), Twin { source, ..byte });
+                    self.compare_cell(
+                        spot,
+                        LaneType::int(8),
+                        Twin { source, target: Cell { origin: OriginId::NONE, ..byte.target } },
+                    );
                     1
                 }
             };

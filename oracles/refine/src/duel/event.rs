@@ -4,9 +4,9 @@
 //! site, and every call in progress. The same is then done to the target, whose attributes are
 //! claims to be tested.
 
-use irvet_interp::{Cell, Cells, ExternalCall, NewObject, ObjectKind, Stop};
+use irvet_interp::{Cell, Cells, ExternalCall, NewObject, ObjectKind, OriginId, Stop};
 use irvet_ir::attr::{CaptureParts, MemoryLocation, ModRef};
-use irvet_ir::{AttrArg, AttrKind, AttrPosition, TypeId};
+use irvet_ir::{AttrArg, AttrKind, AttrPosition, CallOperand, TypeId};
 use smallvec::SmallVec;
 
 use super::mismatch::Spot;
@@ -92,6 +92,13 @@ pub(super) fn has(call: &ExternalCall, kind: AttrKind) -> bool {
     call.attrs(AttrPosition::Function).any(|attrs| attrs.has(kind))
 }
 
+/// Whether the callee itself cannot write, whatever the call's operand bundles do. LLVM concludes
+/// that it neither frees nor synchronizes.
+pub(super) fn is_read_only(call: &ExternalCall) -> bool {
+    call.attrs(AttrPosition::Function)
+        .any(|attrs| !attrs.memory().anywhere().contains(ModRef::WRITE))
+}
+
 impl<'p> Duel<'p> {
     pub(super) fn is_same_callee(&self, source: &ExternalCall, target: &ExternalCall) -> bool {
         self.source.object(source.callee).base == self.target.object(target.callee).base
@@ -109,14 +116,16 @@ impl<'p> Duel<'p> {
         self.note_event(call)?;
         self.tell(|duel| duel.tell_external(call, depth));
         let args = self.compare_call(call, twin)?;
-        self.touch_hidden_state();
+        self.touch_hidden_state(call);
         // With the target gone, the shortest defined run of the source is the best evidence.
         let is_over = self.departure.is_some() || self.events.count > MAX_EVENTS;
         let ending = self.draw_ending(key, call, is_over);
         if ending != Ending::Never {
             let seen = std::mem::take(&mut self.sight.found);
-            self.write_and_free(key, &seen, depth)?;
-            self.call_back(key, call, &seen, depth)?;
+            self.write_and_free(key, &seen, !is_read_only(call), depth)?;
+            if !is_read_only(call) {
+                self.call_back(key, call, &seen, depth)?;
+            }
             self.sight.found = seen;
         }
         match ending {
@@ -204,7 +213,15 @@ impl<'p> Duel<'p> {
                     source: &call.cells[range.clone()],
                     target: twin.cells.get(range).unwrap_or_default(),
                 };
-                self.compare_values(Spot::Argument(index), call.types[index], cells)?;
+                if index < call.arg_count || !self.is_lent(call, index) {
+                    self.compare_values(Spot::Argument(index), call.types[index], cells)?;
+                } else if let ([source], [target]) = (cells.source, cells.target) {
+                    self.compare_lent(
+                        index,
+                        call.types[index],
+                        Twin { source: *source, target: *target },
+                    )?;
+                }
             }
             self.compare_memory(false)?;
             self.keep_found();
@@ -219,7 +236,35 @@ impl<'p> Duel<'p> {
             .collect())
     }
 
-    fn touch_hidden_state(&mut self) {
+    /// LangRef, "Deoptimization Operand Bundles": such an operand is read, but not written or kept.
+    fn is_lent(&self, call: &ExternalCall, index: usize) -> bool {
+        let module = self.pair.source.module;
+        let Some(own) = call.site.and_then(|at| at.inst(module).op.call()) else { return false };
+        matches!(own.operand_role(1 + index), Some(CallOperand::Bundle { bundle, .. }) if module.cx[own.bundles[bundle as usize].tag] == "deopt")
+    }
+
+    fn compare_lent(&mut self, index: usize, ty: TypeId, cells: Twin<Cell>) -> Result<(), Stop> {
+        if cells.source.origin == OriginId::NONE {
+            return self.compare_values(
+                Spot::Argument(index),
+                ty,
+                Twin { source: &[cells.source], target: &[cells.target] },
+            );
+        }
+        if self.source.may_access(cells.source, 1, ModRef::READ) {
+            let source = self.source.load(cells.source, TypeId::I8)?;
+            if let Some(target) = self.on_target(|target| target.load(cells.target, TypeId::I8)) {
+                self.compare_values(
+                    Spot::Argument(index),
+                    TypeId::I8,
+                    Twin { source: &source, target: &target },
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn touch_hidden_state(&mut self, call: &ExternalCall) {
         for (location, kind) in HIDDEN
             .into_iter()
             .flat_map(|location| [(location, ModRef::WRITE), (location, ModRef::READ)])
@@ -228,15 +273,16 @@ impl<'p> Duel<'p> {
                 self.on_target(|target| target.touch(location, kind));
             }
         }
-        if self.source.synchronize(None).is_ok() {
+        if !is_read_only(call) && self.source.synchronize(None).is_ok() {
             self.on_target(|target| target.synchronize(None));
         }
     }
 
     pub(super) fn draw_ending(&mut self, key: Key, call: &ExternalCall, is_over: bool) -> Ending {
-        let is_read_only = MemoryLocation::ALL
-            .iter()
-            .all(|&location| self.source.forbids(location, ModRef::WRITE).is_some());
+        let is_read_only = is_read_only(call)
+            || MemoryLocation::ALL
+                .iter()
+                .all(|&location| self.source.forbids(location, ModRef::WRITE).is_some());
         let must_come_back = self.source.standing_promise(AttrKind::WillReturn).is_some()
             || is_read_only && has(call, AttrKind::MustProgress);
         let may_unwind = !has(call, AttrKind::NoUnwind)
@@ -284,7 +330,13 @@ impl<'p> Duel<'p> {
     }
 
     /// Writes to and frees what the world has just `seen`, and then what it knew before.
-    fn write_and_free(&mut self, key: Key, seen: &[Twin<Cell>], depth: u32) -> Result<(), Stop> {
+    fn write_and_free(
+        &mut self,
+        key: Key,
+        seen: &[Twin<Cell>],
+        may_free: bool,
+        depth: u32,
+    ) -> Result<(), Stop> {
         let Temperament { writes, frees, .. } = self.events.temperament;
         let pointers: SmallVec<[_; MAX_WRITES]> =
             seen.iter().chain(self.world.known.iter().rev()).copied().take(MAX_WRITES).collect();
@@ -313,7 +365,7 @@ impl<'p> Duel<'p> {
                 self.store_both(at, ty, value)?;
             }
         }
-        for (index, &pointer) in pointers.iter().enumerate() {
+        for (index, &pointer) in pointers.iter().enumerate().filter(|_| may_free) {
             let base = self.source.object(self.source.object_of(pointer.source)).base;
             let block = pointer.offset(base.wrapping_sub(pointer.source.bits) as i64);
             if self.choices.flag(key.on(Topic::Free).nth(index), frees / (1 + index as u64))
@@ -365,6 +417,7 @@ impl<'p> Duel<'p> {
             };
             module[function].body().is_some()
                 && module.name(function) != "main"
+                && !self.is_replaced(function)
                 && (may_recur || !self.source.is_running(function))
                 && twin.is_some_and(|twin| {
                     self.pair.is_called_alike(function, twin)

@@ -93,7 +93,10 @@ impl Mismatch {
             class: self.class,
             kind: self.claim.map_or(self.title, |claim| claim.kind()),
             label: self.label,
-            claim: self.claim,
+            // An ABI attribute is no claim that could be withdrawn.
+            claim: self
+                .claim
+                .filter(|claim| !matches!(claim.what, Claimed::Attr(_, kind) if kind.is_abi())),
             location: self.location,
             rule: self.claim.map_or(self.rule, |claim| claim.rule()),
             witness,

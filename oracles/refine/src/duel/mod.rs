@@ -51,6 +51,8 @@ pub(crate) enum Outcome {
 pub(crate) struct World {
     /// The pointers that it has: to visible variables, to its own objects, and those it has kept.
     pub(crate) known: Vec<Twin<Cell>>,
+    /// How many of those, at the front, are to variables.
+    variable_count: usize,
     pub(crate) made: Vec<Made>,
     pub(crate) free_address: u64,
     /// The integers that it has handed out.
@@ -62,6 +64,7 @@ pub(crate) struct World {
     /// The constructors that each side has yet to run, last first.
     constructors: Twin<Vec<Cell>>,
     is_starting: bool,
+    replaces_weak: bool,
 }
 
 /// Where a machine has come to rest.
@@ -153,7 +156,9 @@ impl<'p> Duel<'p> {
                 [0, u64::MAX, rng.word(), rng.word()][rng.below(4) as usize]
             }),
             is_stack_shifted: self.choices.flag(root.on(Topic::StackShift), 25),
-            replaces_weak: survey.has_weak && self.choices.flag(root.on(Topic::ReplacesWeak), 40),
+            replaces_weak: survey.has_weak
+                && !self.is_weak(self.pair.entries[witness.entry].source)
+                && self.choices.flag(root.on(Topic::ReplacesWeak), 40),
             weak_is_null: survey.has_extern_weak
                 && self.choices.flag(root.on(Topic::WeakIsNull), 30),
             flips: variation.flips.clone(),
@@ -165,7 +170,8 @@ impl<'p> Duel<'p> {
         choices.disguise = variation.disguise;
         self.target.reset(&choices)?;
         self.tell(|duel| duel.tell_link(&choices));
-        self.load(choices.replaces_weak)?;
+        self.world.replaces_weak = choices.replaces_weak;
+        self.load()?;
         self.run_constructors()
     }
 
@@ -176,13 +182,23 @@ impl<'p> Duel<'p> {
         })
     }
 
+    fn is_weak(&self, global: GlobalId) -> bool {
+        self.pair.source.module[global].linkage.is_interposable()
+    }
+
+    /// Whether another definition stands in for the source's `global` in this run.
+    fn is_replaced(&self, global: GlobalId) -> bool {
+        self.world.replaces_weak && self.is_weak(global)
+    }
+
     /// Fills what the linker or the loader may fill otherwise than the module says.
-    fn load(&mut self, replaces_weak: bool) -> Result<(), Stop> {
+    fn load(&mut self) -> Result<(), Stop> {
         let (pair, key) = (self.pair, Key::ROOT.on(Topic::Global));
         for &variable in &pair.variables {
             let address = self.address_of(variable)?;
             self.world.known.extend(Some(address).filter(|address| address.source.bits != 0));
         }
+        self.world.variable_count = self.world.known.len();
         if pair.survey.uses_null {
             let page =
                 self.add_object(&NewObject::new(ObjectKind::Outside, 64, 1), Some(0), false)?;
@@ -193,10 +209,7 @@ impl<'p> Duel<'p> {
             let global = &pair.source.module[variable.source];
             let is_preset =
                 global.as_variable().is_some_and(|variable| variable.externally_initialized);
-            if global.is_declaration()
-                || is_preset
-                || replaces_weak && global.linkage.is_interposable()
-            {
+            if global.is_declaration() || is_preset || self.is_replaced(variable.source) {
                 let address = self.address_of(variable)?;
                 self.fill_global(key.nth(index), address, variable.source)?;
             }
@@ -245,7 +258,9 @@ impl<'p> Duel<'p> {
             } else {
                 self.choices.one_of(key.on(Topic::Callee), &pair.entries)
             };
-            let Some(entry) = entry.filter(|entry| !(has_run_main && is_main(entry))) else {
+            let Some(entry) = entry.filter(|entry| {
+                !(has_run_main && is_main(entry) || self.is_replaced(entry.source))
+            }) else {
                 break;
             };
             has_run_main |= is_main(&entry);
@@ -475,6 +490,7 @@ fn run(
         }
         match machine.run()? {
             Pause::Returned if is_starting => {}
+            Pause::Unwound if is_starting => return Err(Stop::Abort),
             pause => return Ok(pause),
         }
     }

@@ -13,7 +13,7 @@ use irvet_ir::attr::{CaptureParts, MemoryEffects, MemoryLocation, ModRef};
 use irvet_ir::{AttrKind, GlobalId, TypeId};
 use smallvec::SmallVec;
 
-use super::event::{ArgumentOffset, Ending, HIDDEN, has};
+use super::event::{ArgumentOffset, Ending, HIDDEN, has, operand_ranges};
 use super::{Difference, Duel, Halt};
 use crate::Reason;
 use crate::choices::{Key, Topic};
@@ -231,7 +231,7 @@ impl<'p> Duel<'p> {
         };
         let mut shown = vec![Shown { bits: self.events.epoch, known, taint: Taint::NONE }];
         let mut pointers: SmallVec<[Cell; 8]> = SmallVec::new();
-        let variables = self.pair.variables.len().min(READ_GLOBALS).min(self.world.known.len());
+        let variables = self.world.variable_count.min(READ_GLOBALS);
         let globals: SmallVec<[Cell; READ_GLOBALS]> =
             self.world.known[..variables].iter().map(|pointer| pointer.on(side)).collect();
         let mut bytes = std::mem::take(&mut self.queries.bytes);
@@ -399,18 +399,19 @@ impl<'p> Duel<'p> {
             result: Values::new(),
             passed: None,
         };
-        for (index, &cell) in
-            call.cells.iter().enumerate().filter(|(_, cell)| cell.origin != OriginId::NONE)
+        let arg_cells =
+            operand_ranges(&self.source, call)?[..call.arg_count].last().map_or(0, |last| last.end);
+        for (index, &cell) in call.cells[..arg_cells]
+            .iter()
+            .enumerate()
+            .filter(|(_, cell)| cell.origin != OriginId::NONE)
         {
             let key = key.on(Topic::Write).nth(index);
             if self.may_write(cell, 1) && self.choices.flag(key, temperament.writes.max(40)) {
                 let store = self.draw_store(key, cell, |duel, len| duel.may_write(cell, len))?;
                 plan.stores.extend(store.map(|(ty, value)| ((index, 0), ty, value)));
             }
-            let touches_allocator =
-                self.source.forbids(MemoryLocation::Argument, ModRef::WRITE).is_none();
-            if touches_allocator
-                && self.source.may_free(cell)
+            if self.source.may_free(cell)
                 && self.choices.flag(key.on(Topic::Free), temperament.frees)
             {
                 plan.frees = Some(index);

@@ -2,6 +2,9 @@
 
 mod alive2;
 mod corpus;
+mod generated;
+mod planted;
+mod rules;
 
 use irvet_ir::{Module, Reader};
 

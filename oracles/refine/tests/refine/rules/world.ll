@@ -1,0 +1,309 @@
+;; a pure call may be dropped => sound
+declare i8 @pure(i8) nounwind willreturn memory(none)
+define void @f(i8 %x) {
+  [[%v = call i8 @pure(i8 %x)|]]
+  ret void
+}
+
+;; one that may not return may not => outcome differs
+declare i8 @pure(i8) nounwind memory(none)
+define void @f(i8 %x) {
+  [[%v = call i8 @pure(i8 %x)|]]
+  ret void
+}
+
+;; a speculatable call may be hoisted => sound
+declare i8 @pure(i8) nounwind willreturn memory(none) speculatable
+define i8 @f(i8 %x, i1 %c) {
+  [[|%v = call i8 @pure(i8 %x)]]
+  br i1 %c, label %yes, label %no
+yes:
+  [[%v = call i8 @pure(i8 %x)|]]
+  ret i8 %v
+no:
+  ret i8 0
+}
+
+;; any other may not => call is added
+declare i8 @pure(i8) nounwind willreturn memory(none)
+define i8 @f(i8 %x, i1 %c) {
+  [[|%v = call i8 @pure(i8 %x)]]
+  br i1 %c, label %yes, label %no
+yes:
+  [[%v = call i8 @pure(i8 %x)|]]
+  ret i8 %v
+no:
+  ret i8 0
+}
+
+;; a pure call's undef argument may be refined => sound
+declare i8 @pure(i8) nounwind willreturn memory(none)
+define i8 @f() {
+  %v = call i8 @pure(i8 [[undef|3]])
+  ret i8 %v
+}
+
+;; a reader is merged across a writer => result differs
+declare i8 @peek() nounwind willreturn memory(read)
+declare void @step()
+define i8 @f() {
+  %a = call i8 @peek()
+  call void @step()
+  [[%b = call i8 @peek()|%b = add i8 %a, 0]]
+  ret i8 %b
+}
+
+;; a call that writes only a dead slot may be dropped => sound
+declare void @fill(ptr captures(none)) nounwind willreturn memory(argmem: write)
+define void @f() {
+  %s = alloca i32
+  [[call void @fill(ptr %s)|]]
+  ret void
+}
+
+;; a callee may fill the destination directly => sound
+declare void @fill(ptr captures(none) writeonly) nounwind willreturn memory(argmem: write, inaccessiblemem: readwrite)
+define void @f(ptr noalias writable dereferenceable(8) %p) {
+  %s = alloca i64, align 1
+  call void @fill(ptr [[%s|%p]])
+  [[call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %s, i64 8, i1 false)|]]
+  ret void
+}
+
+;; two events change places => calls differ
+declare void @a()
+declare void @b()
+define void @f() {
+  call void [[@a|@b]]()
+  call void [[@b|@a]]()
+  ret void
+}
+
+;; a store is sunk past a call that reads it => memory differs
+@g = global i8 0
+declare void @step() nounwind willreturn
+define void @f() {
+  [[store i8 1, ptr @g|]]
+  call void @step()
+  store i8 1, ptr @g
+  ret void
+}
+
+;; the world keeps a pointer for a later call => result differs
+declare void @keep(ptr)
+declare void @step()
+define i8 @f() {
+  %s = alloca i8
+  call void @keep(ptr %s)
+  store i8 1, ptr %s
+  call void @step()
+  %v = load i8, ptr %s
+  ret i8 [[%v|1]]
+}
+
+;; the world calls an internal function whose address it has => result differs
+define internal i8 @g() { ret i8 [[1|2]] }
+declare void @each(ptr)
+define void @f() {
+  call void @each(ptr @g)
+  ret void
+}
+
+;; a callback changes an internal variable => result differs
+@state = internal global i8 0
+declare void @step()
+define void @set() {
+  store i8 1, ptr @state
+  ret void
+}
+define i8 @f() {
+  store i8 0, ptr @state
+  call void @step()
+  %v = load i8, ptr @state
+  ret i8 [[%v|0]]
+}
+
+;; two escaped slots become one => argument differs
+declare void @keep(ptr, ptr)
+define void @f() {
+  %a = alloca i8
+  %b = alloca i8
+  call void @keep(ptr %a, ptr [[%b|%a]])
+  ret void
+}
+
+;; two constants without a significant address may => sound
+@a = private unnamed_addr constant i8 1
+@b = private unnamed_addr constant i8 1
+declare void @keep(ptr, ptr)
+define i1 @f() {
+  call void @keep(ptr @a, ptr [[@b|@a]])
+  %same = icmp eq ptr @a, [[@b|@a]]
+  ret i1 %same
+}
+
+;; merged functions may compare equal => sound
+define internal void @a() unnamed_addr { ret void }
+define internal void @b() unnamed_addr { ret void }
+define i1 @f() {
+  %same = icmp eq ptr @a, [[@b|@a]]
+  ret i1 %same
+}
+
+;; the order of two slots is not specified => sound
+define i1 @f() {
+  %a = alloca i8
+  %b = alloca i8
+  %below = icmp ult ptr %a, %b
+  ret i1 [[%below|false]]
+}
+
+;; a block may move to the stack => sound
+declare ptr @malloc(i64)
+declare void @free(ptr)
+declare void @use(ptr captures(none) nofree) nounwind
+define void @f() {
+  %p = [[call ptr @malloc(i64 4)|alloca i32, align 16]]
+  call void @use(ptr %p)
+  [[call void @free(ptr %p)|]]
+  ret void
+}
+
+;; the caller's block is not freed => lifetime differs
+declare void @free(ptr)
+define void @f(ptr %p) {
+  [[call void @free(ptr %p)|]]
+  ret void
+}
+
+;; a missing weak symbol is null => result differs
+@g = extern_weak global i8
+define i1 @f() {
+  %missing = icmp eq ptr @g, null
+  ret i1 [[%missing|false]]
+}
+
+;; other modules may store to a visible variable => result differs
+@g = global i8 1
+define i8 @f() {
+  %v = load i8, ptr @g
+  ret i8 [[%v|1]]
+}
+
+;; a visible constant changes => memory differs
+@g = constant i8 [[1|2]]
+define void @f() { ret void }
+
+;; a visible function loses a parameter => interface differs
+define void @f([[i8 %x|]]) { ret void }
+
+;; a constructor that unwinds ends the program => sound
+@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 1, ptr @start, ptr null }]
+declare void @start()
+define void @f() [[|memory(none)]] { ret void }
+
+;; a missing weak symbol leaves a reader's view of the globals alone => sound
+@g = extern_weak global i32
+declare ptr @peek() memory(read, inaccessiblemem: none)
+define ptr @f() {
+  %v = call ptr @peek()
+  ret ptr %v
+}
+
+;; a volatile load is dropped => volatile accesses differ
+define void @f(ptr %p) {
+  [[%v = load volatile i8, ptr %p|]]
+  ret void
+}
+
+;; other text is printed => output differs
+declare i32 @putchar(i32)
+define void @f() {
+  %v = call i32 @putchar(i32 [[97|98]])
+  ret void
+}
+
+;; a function that LLVM knows may be folded => discarded
+declare i32 @getchar()
+define i32 @f() {
+  %v = [[call i32 @getchar()|add i32 0, 0]]
+  ret i32 %v
+}
+
+;; a freeze is dropped => result differs
+define i8 @f(i8 %x) {
+  %v = freeze i8 %x
+  ret i8 [[%v|%x]]
+}
+
+;; a slot is read outside its lifetime => result differs
+define i8 @f() {
+  %s = alloca i8
+  call void @llvm.lifetime.start.p0(ptr %s)
+  store i8 1, ptr %s
+  [[|call void @llvm.lifetime.end.p0(ptr %s)]]
+  %v = load i8, ptr %s
+  ret i8 %v
+}
+
+;; a pointer survives a trip through an integer => result differs
+define i8 @f() {
+  %s = alloca i8
+  store i8 1, ptr %s
+  %address = ptrtoint ptr %s to i64
+  %p = inttoptr i64 %address to ptr
+  %v = load i8, ptr %p
+  ret i8 [[%v|2]]
+}
+
+;; the high byte comes first on a big-endian target => sound
+target datalayout = "E-p:32:32"
+define i8 @f(ptr %p) {
+  store i16 258, ptr %p
+  %v = load i8, ptr %p
+  ret i8 [[%v|1]]
+}
+
+;; vector elements have no padding => sound
+target datalayout = "f16:32"
+define ptr @f(ptr %p) {
+  %q = getelementptr [[<2 x half>, ptr %p, i64 0, i64 1|i8, ptr %p, i64 2]]
+  ret ptr %q
+}
+
+;; a deopt operand is neither written nor kept => sound
+declare void @step()
+define void @f(ptr [[|readonly captures(none)]] %p) {
+  call void @step() ["deopt"(ptr %p)]
+  ret void
+}
+
+;; but it is read => readnone on parameter
+declare void @step()
+define void @f(ptr [[|readnone]] %p) {
+  call void @step() ["deopt"(ptr %p)]
+  ret void
+}
+
+;; a bundle's effects are not its callee's => sound
+declare void @pure() memory(none) [[|nofree nosync]]
+define void @f(ptr %p) {
+  call void @pure() ["unknown"(ptr %p)]
+  ret void
+}
+
+;; a weak function that runs has not been replaced => sound
+define weak void @f(i1 %c) {
+  br i1 %c, label %again, label %done
+again:
+  [[call void @f(i1 false)|]]
+  br label %done
+done:
+  ret void
+}
+
+;; what is written at address zero may be dead => sound
+define void @f(ptr dead_on_return %p) null_pointer_is_valid {
+  store i8 1, ptr %p
+  ret void
+}

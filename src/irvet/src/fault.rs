@@ -69,8 +69,9 @@ pub(crate) fn symptom(counterexample: &Counterexample) -> String {
     if let Some(label) = counterexample.label {
         symptom = format!("{symptom}, {label}");
     }
+    // What shows with undef may come to show without, as a module shrinks.
     match counterexample.class {
-        Class::Definite => symptom,
+        Class::Definite | Class::Undef => symptom,
         class => format!("{symptom} ({class})"),
     }
 }

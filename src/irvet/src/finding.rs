@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use irvet_ir::{Dialect, Module};
-use irvet_refine::{Checker, Class, Options};
+use irvet_refine::{Checker, Class, Explanation, Options};
 use serde::{Deserialize, Serialize};
 
-use crate::fault::Miscompilation;
+use crate::fault::{Miscompilation, symptom};
 use crate::files::{self, FileError};
 use crate::stored::{self, as_text};
-use crate::triage::{Failure, signature};
+use crate::subject::Crash;
+use crate::triage::{Diagnosis, Failure, added_claims, diagnose};
 use crate::{Fault, Setup, Tester, Trial, report};
 
 const RECORD: &str = "finding.json";
@@ -84,6 +85,19 @@ pub struct Origin {
     pub case: u64,
 }
 
+/// Of two findings with one signature, the lesser is kept: the more convincing, the smaller, the
+/// earlier. The order is total, so the choice does not depend on which thread came first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Rank(Class, Option<usize>, Option<Origin>);
+
+impl Failure {
+    /// Size counts only for a miscompilation, so other faults have their rank before reduction.
+    pub(crate) fn rank(&self, origin: Origin) -> Rank {
+        let size = matches!(self.fault, Fault::Miscompilation(_)).then(|| self.source.inst_count());
+        Rank(self.fault.class(), size, Some(origin))
+    }
+}
+
 /// What LangRef says.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rule {
@@ -101,38 +115,33 @@ impl Finding {
     /// Every file that irvet may write into a finding's folder.
     pub(crate) const FILES: [&str; 6] = [RECORD, SOURCE, TARGET, REPORT, LIT_TEST, DRIVER];
 
-    /// Describes a failure, with the smallest witness that the oracle can find for it.
+    /// Describes a minimized failure.
     pub fn new(tester: &mut Tester, failure: &Failure, setup: &Setup) -> Self {
-        let (mut fault, mut oracle_seed) = (failure.fault.clone(), tester.oracle.seed);
-        let mut driver = None;
-        if let Fault::Miscompilation(wrong) = &mut fault {
-            driver = report::driver::find(&mut tester.checker, &failure.source, wrong);
-            // `irvet check` starts from the default seed, so a witness from there needs no option.
-            for seed in [Options::default().seed, oracle_seed] {
-                let options =
-                    Options { seed, ignore: tester.oracle.ignore.clone(), ..Options::default() };
-                let found =
-                    tester.checker.check(&failure.source, &wrong.isolated, &options).counterexample;
-                if let Some(found) =
-                    found.filter(|found| crate::fault::symptom(found) == failure.fault.symptom())
-                {
-                    (wrong.counterexample, oracle_seed) = (found, seed);
-                    break;
-                }
-            }
-        }
-        Self {
-            signature: signature(failure),
+        let Diagnosis { signature, fault } = diagnose(&mut tester.checker, failure);
+        let (version, options, opt) = (setup.version.clone(), setup.options(), setup.opt_command());
+        let mut finding = Self {
+            signature,
+            class: failure.fault.class(),
+            symptom: failure.fault.symptom(),
             trial: Some(failure.trial.clone()),
-            subject: Some(SubjectRecord {
-                version: setup.version.clone(),
-                options: setup.options(),
-                opt: setup.opt_command(),
-            }),
-            oracle_seed,
-            driver,
+            subject: Some(SubjectRecord { version, options, opt }),
+            oracle_seed: tester.oracle.seed,
             ..Self::describe(&mut tester.checker, &failure.source, &fault)
+        };
+        if let (Fault::Miscompilation(found), Fault::Miscompilation(plain)) =
+            (&failure.fault, &fault)
+        {
+            // `irvet check` starts from the default seed, so a fault that shows there needs no option.
+            let options = Options { shrink: false, ..Options::default() };
+            let again = tester.checker.check(&failure.source, &found.isolated, &options);
+            if again.counterexample.is_some_and(|again| symptom(&again) == finding.symptom) {
+                finding.oracle_seed = options.seed;
+            }
+            let added = added_claims(&mut tester.checker, &failure.source, &plain.target);
+            finding.checks = report::lit::checks(&failure.source, plain, &added);
+            finding.driver = report::driver::find(&mut tester.checker, &failure.source, plain);
         }
+        finding
     }
 
     /// Describes a fault as it stands, without a word on how its target came about.
@@ -178,14 +187,19 @@ impl Finding {
 
     fn explain(&mut self, checker: &mut Checker, source: &Module, wrong: &Miscompilation) {
         let Miscompilation { target, isolated, counterexample, .. } = wrong;
-        let explanation = checker.explain(source, isolated, counterexample);
+        // The fault stands even if the oracle fails to tell its story.
+        let explanation = Crash::catch(|| checker.explain(source, isolated, counterexample))
+            .unwrap_or_else(|crash| Explanation {
+                summary: counterexample.cause(),
+                target: format!("irvet's oracle failed: {}", crash.cause),
+                ..Explanation::default()
+            });
         self.summary = explanation.summary;
         self.add_evidence("Input", &explanation.input);
         self.add_evidence("Before", &explanation.source);
         self.add_evidence("After", &explanation.target);
-        let rule = counterexample.rule();
+        let rule = counterexample.claim.map_or(counterexample.rule(), |claim| claim.rule());
         self.rule = Some(Rule { section: rule.section.into(), text: rule.text.into() });
-        self.checks = report::lit::checks(source, wrong);
         self.target = Some(format!("{target:#}"));
     }
 
@@ -193,6 +207,14 @@ impl Finding {
         if !text.trim().is_empty() {
             self.evidence.push(Evidence { heading: heading.into(), text: text.trim_end().into() });
         }
+    }
+
+    pub(crate) fn rank(&self) -> Rank {
+        Rank(
+            self.class,
+            (self.kind == Kind::Miscompilation).then_some(self.instructions),
+            self.origin,
+        )
     }
 
     /// Whether one module holds both sides, as `@src` and `@tgt`.

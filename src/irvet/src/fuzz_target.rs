@@ -9,7 +9,7 @@ use irvet_ir::Module;
 use strum::{Display, EnumString};
 
 use crate::subject::{SubjectError, SubjectKind};
-use crate::triage::{Effort, Failure, minimize, signature};
+use crate::triage::{Effort, Failure, diagnose, minimize};
 use crate::{Finding, Generator, Property, Setup, Tester, Trial, report};
 
 /// Named as the files of `fuzz/fuzz_targets` are.
@@ -83,9 +83,9 @@ impl FuzzTarget {
             });
             let failures =
                 self.failures(&mut session.tester, bytes).unwrap_or_else(|error| panic!("{error}"));
-            if let Some(failure) =
-                failures.iter().find(|failure| !session.known.contains(&signature(failure)))
-            {
+            if let Some(failure) = failures.iter().find(|failure| {
+                !session.known.contains(&diagnose(&mut session.tester.checker, failure).signature)
+            }) {
                 let finding = Finding::new(&mut session.tester, failure, &session.setup);
                 panic!(
                     "{}\n`irvet triage ARTIFACT` stores this finding.",

@@ -13,7 +13,7 @@ use super::{CampaignError, Lane, Run};
 use crate::case::case_seed;
 use crate::finding::{Finding, Origin};
 use crate::subject::Crash;
-use crate::triage::{Effort, Failure, minimize};
+use crate::triage::{Effort, Failure, diagnose, is_on_undef, minimize, narrow_pipeline};
 use crate::{Fault, Tester};
 
 /// Several times what a generated module needs. It counts tests, as time would make results vary.
@@ -41,7 +41,7 @@ struct Group {
 impl Group {
     /// Several causes may look alike, so even an exhausted group is sampled, ever more rarely.
     fn is_due(&self) -> bool {
-        !self.is_exhausted || (self.seen.is_power_of_two() && self.seen.ilog2().is_multiple_of(2))
+        !self.is_exhausted || (self.seen.is_power_of_two() && self.seen.ilog2().is_multiple_of(3))
     }
 }
 
@@ -150,41 +150,54 @@ impl<'r> Block<'r> {
     /// Minimizes and stores a failure, and gives its signature.
     fn minimize(&mut self, case: u64, failure: Failure) -> Result<Option<String>, CampaignError> {
         let run = self.run;
+        let origin = Origin { seed: run.campaign.seed, case };
+        let is_wanted = |signature: &str, failure: &Failure| {
+            run.ledger().wants(signature, failure.rank(origin))
+        };
+        let Some(failure) = failure.confirm(self.tester)? else { return Ok(self.did_not_repeat()) };
+        let failure = narrow_pipeline(self.tester, failure)?;
+        // Only a miscompilation's signature depends on the minimized module.
+        if !matches!(failure.fault, Fault::Miscompilation(_))
+            && failure.trial.pipeline.passes().len() == 1
+        {
+            let signature = diagnose(&mut self.tester.checker, &failure).signature;
+            if !is_wanted(&signature, &failure) {
+                return Ok(Some(signature));
+            }
+        }
         let options = Options {
             budget: Budget { tests: Some(REDUCTION_TESTS), time: None },
             ..Options::default()
         };
         let effort = Effort { options, should_stop: &|| run.is_aborted(), ..Effort::default() };
-        let minimized = match failure.confirm(self.tester)? {
-            Some(failure) => minimize(self.tester, failure, &effort)?,
-            None => None,
-        };
+        let minimized = minimize(self.tester, failure, &effort)?;
         // A reduction that was cut short would give a signature that no whole one gives.
         if run.is_aborted() {
             return Ok(None);
         }
-        let Some(failure) = minimized else {
-            self.result.tally.inconclusive.add("a fault did not repeat", 1);
-            return Ok(None);
-        };
-        self.result.tally.reductions += 1;
-        let signature = crate::triage::signature(&failure);
-        let origin = Origin { seed: run.campaign.seed, case };
-        if run.ledger().wants(&signature, failure.source.inst_count(), Some(origin)) {
-            let mut finding = Finding::new(self.tester, &failure, &run.campaign.setup);
-            finding.origin = Some(origin);
-            run.store(&finding)?;
+        let Some(failure) = minimized else { return Ok(self.did_not_repeat()) };
+        let signature = diagnose(&mut self.tester.checker, &failure).signature;
+        if is_wanted(&signature, &failure) {
+            run.store(&Finding {
+                origin: Some(origin),
+                ..Finding::new(self.tester, &failure, &run.campaign.setup)
+            })?;
         }
         Ok(Some(signature))
+    }
+
+    fn did_not_repeat(&mut self) -> Option<String> {
+        self.result.tally.inconclusive.add("a fault did not repeat", 1);
+        None
     }
 }
 
 /// The cheap signature: what tells faults apart before they are minimized.
 fn first_impression(fault: &Fault) -> String {
-    match fault {
-        Fault::Miscompilation(wrong) => {
-            format!("{} {}", fault.symptom(), wrong.counterexample.kind)
-        }
-        _ => fault.symptom(),
+    let Fault::Miscompilation(wrong) = fault else { return fault.symptom() };
+    match wrong.counterexample.claim {
+        Some(claim) if is_on_undef(&wrong.target, &claim) => format!("undef on {}", claim.place()),
+        Some(_) => fault.symptom(),
+        None => format!("{} {}", fault.symptom(), wrong.counterexample.kind),
     }
 }

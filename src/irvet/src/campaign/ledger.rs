@@ -11,7 +11,7 @@ use super::schedule::{BlockId, Shard};
 use super::summary::{Listing, Summary};
 use super::{CampaignError, Tally};
 use crate::files::{self, FileError};
-use crate::finding::Origin;
+use crate::finding::Rank;
 use crate::{Finding, Store, stored};
 
 /// All that decides a campaign's cases and verdicts.
@@ -116,17 +116,9 @@ impl Ledger {
         self.record.findings.values().any(|entry| !entry.is_known)
     }
 
-    /// Whether such a finding would replace the one stored. The order is total, so the winner does
-    /// not depend on which thread came first.
-    pub(super) fn wants(
-        &self,
-        signature: &str,
-        instructions: usize,
-        origin: Option<Origin>,
-    ) -> bool {
-        self.best
-            .get(signature)
-            .is_none_or(|best| (instructions, origin) < (best.instructions, best.origin))
+    /// Whether such a finding would replace the one stored.
+    pub(super) fn wants(&self, signature: &str, rank: Rank) -> bool {
+        self.best.get(signature).is_none_or(|best| rank < best.rank())
     }
 
     /// Stores a finding at once, and says whether its signature is new to the campaign.
@@ -137,7 +129,7 @@ impl Ledger {
         seconds: f64,
     ) -> Result<bool, FileError> {
         let signature = &finding.signature;
-        if !self.wants(signature, finding.instructions, finding.origin) {
+        if !self.wants(signature, finding.rank()) {
             return Ok(false);
         }
         self.store.write_finding(finding)?;

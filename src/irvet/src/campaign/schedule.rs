@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 /// The sizes of the first blocks. Each block reduces its faults afresh, which is time well spent
 /// while most faults are new, and small blocks let a short campaign use several threads.
-const OPENING: [u64; 12] = [512, 512, 512, 512, 1024, 1024, 1024, 1024, 2048, 2048, 2048, 2048];
+const OPENING: [u64; 6] = [512, 512, 1024, 1024, 2048, 2048];
 const FULL_SIZE: u64 = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -84,7 +84,7 @@ mod tests {
 
     #[test]
     fn shards_cover_each_case_once() {
-        for (total, count) in [(1, 1), (513, 3), (14_336, 2), (100_001, 7)] {
+        for (total, count) in [(1, 1), (513, 3), (7168, 2), (100_001, 7)] {
             let mut cases = Vec::new();
             for shard in (0..count).map(|index| Shard { index, count }) {
                 let before = cases.len();

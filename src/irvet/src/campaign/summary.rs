@@ -48,7 +48,7 @@ impl Summary {
             whole.findings.extend(part.findings);
         }
         whole.findings.sort_by_cached_key(|Listing { finding, .. }| {
-            (finding.signature.clone(), finding.instructions, finding.origin)
+            (finding.signature.clone(), finding.rank())
         });
         whole.findings.dedup_by(|other, kept| {
             let is_same = other.finding.signature == kept.finding.signature;

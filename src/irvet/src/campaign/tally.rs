@@ -19,8 +19,6 @@ pub struct Tally {
     pub instructions: u64,
     pub runs: u64,
     pub defined_runs: u64,
-    /// The cases that were minimized.
-    pub reductions: u64,
     /// Cases, by what they were tested for.
     pub trials: Counts<u64>,
     /// What the passes added, by kind.
@@ -101,7 +99,6 @@ impl Tally {
         self.instructions += other.instructions;
         self.runs += other.runs;
         self.defined_runs += other.defined_runs;
-        self.reductions += other.reductions;
         self.trials.merge(&other.trials);
         self.claim_kinds.merge(&other.claim_kinds);
         self.inconclusive.merge(&other.inconclusive);

@@ -8,7 +8,7 @@ use irvet_refine::{ClaimSite, Claimed};
 use super::{shell_words, title};
 use crate::fault::Miscompilation;
 use crate::finding::Kind;
-use crate::triage::is_added;
+use crate::triage::is_on_undef;
 use crate::{Finding, Property};
 
 /// `None` unless the finding is one of LLVM's passes, and its fault can be told from the output.
@@ -35,9 +35,9 @@ fn one_line(text: &str) -> String {
 }
 
 /// FileCheck directives that the target fails and the source passes.
-pub(crate) fn checks(source: &Module, wrong: &Miscompilation) -> Vec<String> {
+pub(crate) fn checks(source: &Module, wrong: &Miscompilation, added: &[ClaimSite]) -> Vec<String> {
     let target = &wrong.target;
-    let is_new = |claim: &&ClaimSite| is_added(source, target, claim);
+    let is_new = |claim: &&ClaimSite| added.contains(claim) && !is_on_undef(target, claim);
     let of_claim = wrong
         .counterexample
         .claim

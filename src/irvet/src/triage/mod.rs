@@ -2,18 +2,18 @@
 //! its cause.
 
 mod blame;
+mod diagnosis;
 mod ingredients;
 mod rewrite;
 mod same_fault;
-mod signature;
 
 use irvet_ir::Module;
 use irvet_reduce::Options;
 
 pub use blame::narrow_pipeline;
+pub use diagnosis::{Diagnosis, diagnose};
+pub(crate) use diagnosis::{added_claims, is_on_undef};
 pub use same_fault::SameFault;
-pub(crate) use signature::is_added;
-pub use signature::signature;
 
 use crate::subject::{Crash, SubjectError};
 use crate::{Fault, Tester, Trial};

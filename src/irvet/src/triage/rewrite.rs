@@ -1,49 +1,102 @@
 //! The most telling thing that a pass did to a minimized source.
 
-use irvet_ir::{Body, ConstKind, Inst, Module, Op, Value};
+use std::cmp::Ordering::{Greater, Less};
 
-/// Says how many of some construct an instruction has.
-type Counter = fn(&Module, &Body, &Inst) -> usize;
+use irvet_ir::{ConstKind, Inst, Module, Op, Value};
 
-enum Trend {
-    More,
-    Fewer,
+/// In order: the later ones are often mere consequences of the earlier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub(super) enum Rewrite {
+    HeapToStack,
+    NewStackObject,
+    SmallerStackObject,
+    NewLoad,
+    SpecializedCall,
+    DroppedResult,
+    DroppedArgument,
+    FoldedLoad,
+    DeletedStore,
+    ReplacedParameter,
+    DeletedCall,
 }
 
-/// The first row that applies names the rewrite. Later ones are often mere consequences.
-const REWRITES: &[(&str, Trend, Counter)] = &[
-    ("new stack object", Trend::More, |_, _, inst| matches!(inst.op, Op::Alloca { .. }).into()),
-    ("new load", Trend::More, |_, _, inst| matches!(inst.op, Op::Load(_)).into()),
-    ("new unreachable", Trend::More, |_, _, inst| (inst.op == Op::Unreachable).into()),
-    ("dropped result", Trend::More, |module, _, inst| {
-        if inst.op == Op::Ret { undefined(module, &inst.operands) } else { 0 }
-    }),
-    ("dropped argument", Trend::More, |module, _, inst| undefined(module, inst.args())),
-    ("folded load", Trend::Fewer, |_, _, inst| matches!(inst.op, Op::Load(_)).into()),
-    ("deleted store", Trend::Fewer, |_, _, inst| matches!(inst.op, Op::Store(_)).into()),
-    ("deleted call", Trend::Fewer, |_, _, inst| inst.op.call().is_some().into()),
-    ("replaced parameter", Trend::Fewer, |_, _, inst| {
-        inst.operands.iter().filter_map(|value| value.as_param()).count()
-    }),
-];
+impl Rewrite {
+    pub(super) fn find(source: &Module, target: &Module) -> Option<Self> {
+        <Self as strum::VariantArray>::VARIANTS
+            .iter()
+            .copied()
+            .find(|rewrite| rewrite.is_between(source, target))
+    }
 
-pub(super) fn rewrite(source: &Module, target: &Module) -> Option<&'static str> {
-    let total = |module: &Module, count: Counter| -> usize {
-        module
-            .bodies()
-            .flat_map(|(_, body)| body.insts().map(move |(_, inst)| count(module, body, inst)))
-            .sum()
-    };
-    let applies = |(_, trend, count): &&(_, Trend, Counter)| match trend {
-        Trend::More => total(target, *count) > total(source, *count),
-        Trend::Fewer => total(target, *count) < total(source, *count),
-    };
-    REWRITES.iter().find(applies).map(|(name, ..)| *name)
+    /// Whether a wrong size or alignment of some object may be this rewrite's doing.
+    pub(super) fn makes_object(self) -> bool {
+        matches!(self, Self::HeapToStack | Self::NewStackObject | Self::SmallerStackObject)
+    }
+
+    fn is_between(self, source: &Module, target: &Module) -> bool {
+        let trend = |measure: fn(&Module, &Inst) -> u64| {
+            let total = |module: &Module| {
+                let insts = module.bodies().flat_map(|(_, body)| body.insts());
+                insts.map(|(_, inst)| measure(module, inst)).fold(0, u64::saturating_add)
+            };
+            total(target).cmp(&total(source))
+        };
+        let allocas = || trend(|_, inst| matches!(inst.op, Op::Alloca { .. }).into());
+        let loads = || trend(|_, inst| matches!(inst.op, Op::Load(_)).into());
+        match self {
+            Self::HeapToStack => {
+                allocas() == Greater
+                    && trend(|module, inst| returns_pointer_from_outside(module, inst).into())
+                        == Less
+            }
+            Self::NewStackObject => allocas() == Greater,
+            Self::SmallerStackObject => allocas().is_eq() && trend(stack_bytes) == Less,
+            Self::NewLoad => loads() == Greater,
+            Self::SpecializedCall => {
+                trend(|_, inst| {
+                    inst.callee().is_some_and(|callee| callee.as_const().is_none()).into()
+                }) == Less
+            }
+            Self::DroppedResult => {
+                trend(
+                    |module, inst| {
+                        if inst.op == Op::Ret { undefs(module, &inst.operands) } else { 0 }
+                    },
+                ) == Greater
+            }
+            Self::DroppedArgument => trend(|module, inst| undefs(module, inst.args())) == Greater,
+            Self::FoldedLoad => loads() == Less,
+            Self::DeletedStore => trend(|_, inst| matches!(inst.op, Op::Store(_)).into()) == Less,
+            Self::ReplacedParameter => {
+                trend(|_, inst| {
+                    inst.operands.iter().filter_map(|value| value.as_param()).count() as u64
+                }) == Less
+            }
+            Self::DeletedCall => trend(|_, inst| inst.op.call().is_some().into()) == Less,
+        }
+    }
 }
 
-fn undefined(module: &Module, values: &[Value]) -> usize {
-    let constants = values.iter().filter_map(|value| value.as_const());
-    constants
-        .filter(|&id| matches!(module.cx[id].kind, ConstKind::Undef | ConstKind::Poison))
-        .count()
+fn returns_pointer_from_outside(module: &Module, inst: &Inst) -> bool {
+    let callee = inst.callee().and_then(|callee| module.as_global(callee));
+    module.cx[inst.ty].is_ptr() && callee.is_some_and(|callee| module[callee].is_declaration())
+}
+
+fn stack_bytes(module: &Module, inst: &Inst) -> u64 {
+    let Op::Alloca { ty, .. } = inst.op else { return 0 };
+    let count =
+        inst.operands.first().and_then(|count| module.cx[count.as_const()?].as_int()?.to_u64());
+    module.layout.alloc_size(ty).saturating_mul(count.unwrap_or(1))
+}
+
+fn undefs(module: &Module, values: &[Value]) -> u64 {
+    values.iter().filter(|&&value| is_undef(module, value)).count() as u64
+}
+
+/// Whether `value` is a literal `undef` or `poison`.
+pub(super) fn is_undef(module: &Module, value: Value) -> bool {
+    value
+        .as_const()
+        .is_some_and(|id| matches!(module.cx[id].kind, ConstKind::Undef | ConstKind::Poison))
 }

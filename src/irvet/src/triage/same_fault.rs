@@ -40,10 +40,14 @@ impl<'t> SameFault<'t> {
     pub fn find(&mut self, trial: &Trial, module: &Module) -> Result<Option<Fault>, SubjectError> {
         if trial.property != Property::Refinement || self.tester.baseline.is_some() {
             let faults = self.tester.examine(trial, module)?.faults;
-            return Ok(faults.into_iter().find(|fault| fault.symptom() == self.symptom));
+            return Ok(faults.into_iter().find(|fault| self.is_same(fault)));
         }
         let outcome = self.tester.subject.optimize(module, &trial.pipeline)?;
         Ok(self.find_in(module, outcome))
+    }
+
+    fn is_same(&self, fault: &Fault) -> bool {
+        fault.class() <= self.best.fault.class() && fault.symptom() == self.symptom
     }
 
     fn find_in(&mut self, source: &Module, outcome: Outcome) -> Option<Fault> {
@@ -52,14 +56,16 @@ impl<'t> SameFault<'t> {
             // The input that showed the fault a moment ago mostly still does.
             let (checker, witness) = (&mut self.tester.checker, &known.counterexample.witness);
             let again = Crash::catch(|| checker.recheck(source, target, witness)).ok()?;
-            if let Some(counterexample) = again.filter(|again| symptom(again) == self.symptom) {
+            if let Some(counterexample) = again.filter(|again| {
+                again.class <= known.counterexample.class && symptom(again) == self.symptom
+            }) {
                 let (target, isolated) = (target.clone(), target.clone());
                 let wrong = Miscompilation { target, isolated, counterexample };
                 return Some(Fault::Miscompilation(Box::new(wrong)));
             }
         }
         let faults = judge(self.tester, source, outcome).faults;
-        faults.into_iter().find(|fault| fault.symptom() == self.symptom)
+        faults.into_iter().find(|fault| self.is_same(fault))
     }
 
     /// Tries all candidates in one run of the subject, and the promising ones again alone.

@@ -22,6 +22,8 @@ pub enum FuzzTarget {
     Verifier,
     AttributeLists,
     Signature,
+    Reducer,
+    LlvmReducer,
     Attributor,
     LlvmAttributor,
     LlvmIpo,
@@ -36,6 +38,7 @@ impl FuzzTarget {
             Self::Verifier => (Property::Verifier, "attributor"),
             Self::AttributeLists => (Property::AttributeLists, "verify"),
             Self::Signature => (Property::Signature, "verify"),
+            Self::Reducer | Self::LlvmReducer => (Property::Reducer, "verify"),
             Self::Attributor | Self::LlvmAttributor => (Property::Refinement, "attributor"),
             Self::LlvmIpo => (Property::Refinement, LLVM_IPO),
         };
@@ -44,7 +47,7 @@ impl FuzzTarget {
 
     pub fn setup(self) -> Result<Setup, SubjectError> {
         let needs_llvm = self.trial().property.needs_llvm()
-            || matches!(self, Self::LlvmAttributor | Self::LlvmIpo);
+            || matches!(self, Self::LlvmReducer | Self::LlvmAttributor | Self::LlvmIpo);
         Setup::new(if needs_llvm { SubjectKind::worker()? } else { SubjectKind::Own }.into(), None)
     }
 

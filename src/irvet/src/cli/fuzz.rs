@@ -106,11 +106,15 @@ impl Args {
         })
     }
 
-    /// Without a pipeline or a property, irvet tests all of its own passes, or LLVM's of the same names.
+    /// Without a pipeline or a property, irvet tests its own passes and its reducer, or LLVM's
+    /// passes of the same names.
     fn trials(&self, setup: &Setup) -> Result<Vec<Trial>> {
         let pipelines =
             if self.passes.is_empty() { own::default_pipelines() } else { self.passes.clone() };
         let properties = match self.property.as_slice() {
+            [] if self.passes.is_empty() && !setup.is_llvm() => {
+                &[Property::Refinement, Property::Reducer][..]
+            }
             [] => &[Property::Refinement],
             properties => properties,
         };

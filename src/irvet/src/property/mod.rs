@@ -1,6 +1,7 @@
 //! The things that irvet holds to be true of every module. Each is one function, in its own file.
 
 mod attribute_lists;
+mod reducer;
 pub(crate) mod refinement;
 mod round_trip;
 mod signature;
@@ -41,6 +42,8 @@ pub enum Property {
     AttributeLists,
     /// Changing the signatures of internal functions keeps a module's behaviour
     Signature,
+    /// The reducer's candidates are valid and smaller, and its result is an interesting fixed point
+    Reducer,
 }
 
 /// A property that looks at one module at a time.
@@ -60,7 +63,7 @@ impl Property {
     /// How many cases a campaign gives the property at a turn: fewer, the longer each takes.
     pub(crate) fn turn(self) -> u64 {
         match self {
-            Self::Verifier => 8,
+            Self::Verifier | Self::Reducer => 8,
             _ => 32,
         }
     }
@@ -77,6 +80,7 @@ impl Property {
             Self::Verifier => verifier::examine,
             Self::AttributeLists => attribute_lists::examine,
             Self::Signature => signature::examine,
+            Self::Reducer => reducer::examine,
         };
         // These properties test irvet itself, so a panic is a finding.
         let guarded = |module| {

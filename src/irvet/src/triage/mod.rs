@@ -54,25 +54,39 @@ pub fn minimize(
     failure: Failure,
     effort: &Effort,
 ) -> Result<Option<Failure>, SubjectError> {
-    // A hang costs its whole time limit with each test, so the limit is cut until the last one.
-    tester.subject.hurry(matches!(failure.fault, Fault::Hang));
-    let minimized = shrink(tester, failure.clone(), effort);
-    tester.subject.hurry(false);
-    match minimized?.confirm(tester)? {
-        None => failure.confirm(tester),
-        confirmed => Ok(confirmed),
-    }
+    minimize_with(tester, failure, |tester, failure| {
+        let source = failure.source.clone();
+        let mut test = SameFault::new(tester, failure).with_effort(effort);
+        // If the reducer panics, the best module so far is still worth having.
+        let _ = Crash::catch(|| irvet_reduce::reduce(source, &mut test, &effort.options));
+        test.into_best()
+    })
 }
 
-fn shrink(tester: &mut Tester, failure: Failure, effort: &Effort) -> Result<Failure, SubjectError> {
+/// As [`minimize`], with `reduce` to make the module of a failure small.
+pub fn minimize_with<E: From<SubjectError>>(
+    tester: &mut Tester,
+    failure: Failure,
+    reduce: impl FnMut(&mut Tester, Failure) -> Result<Failure, E>,
+) -> Result<Option<Failure>, E> {
+    // A hang costs its whole time limit with each test, so the limit is cut until the last one.
+    tester.subject.hurry(matches!(failure.fault, Fault::Hang));
+    let minimized = shrink(tester, failure.clone(), reduce);
+    tester.subject.hurry(false);
+    Ok(match minimized?.confirm(tester)? {
+        None => failure.confirm(tester)?,
+        confirmed => confirmed,
+    })
+}
+
+fn shrink<E: From<SubjectError>>(
+    tester: &mut Tester,
+    failure: Failure,
+    mut reduce: impl FnMut(&mut Tester, Failure) -> Result<Failure, E>,
+) -> Result<Failure, E> {
     let mut failure = narrow_pipeline(tester, failure)?;
     loop {
-        let mut test = SameFault::new(tester, failure.clone()).with_effort(effort);
-        // If the reducer panics, the best module so far is still worth having.
-        let _ = Crash::catch(|| {
-            irvet_reduce::reduce(failure.source.clone(), &mut test, &effort.options)
-        });
-        let reduced = test.into_best()?;
+        let reduced = reduce(tester, failure)?;
         // A smaller module may need fewer passes, and the other way round.
         failure = narrow_pipeline(tester, reduced.clone())?;
         if failure.trial.pipeline.passes().len() >= reduced.trial.pipeline.passes().len() {

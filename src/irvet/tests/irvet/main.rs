@@ -5,4 +5,5 @@ mod campaigns;
 mod check;
 mod desk;
 mod properties;
+mod reduce;
 mod subjects;

@@ -21,7 +21,8 @@ fn runner(cases: u32) -> TestRunner {
 
 fn holds(target: FuzzTarget, cases: u32) {
     let trial = target.trial();
-    let subject = if trial.property.needs_llvm() { worker() } else { SubjectKind::Own };
+    let needs_llvm = trial.property.needs_llvm() || target == FuzzTarget::LlvmReducer;
+    let subject = if needs_llvm { worker() } else { SubjectKind::Own };
     let tester = RefCell::new(Setup::new(subject.into(), None).unwrap().tester().unwrap());
     let result = runner(cases)
         .run(&Generator::for_trial(&trial), |case| check(&mut tester.borrow_mut(), &trial, &case));
@@ -46,6 +47,12 @@ fn attribute_lists_are_maps() {
 #[test]
 fn signature_changes_keep_behaviour() {
     holds(FuzzTarget::Signature, 1000);
+}
+
+#[test]
+fn the_reducer_keeps_its_promises() {
+    holds(FuzzTarget::Reducer, 500);
+    holds(FuzzTarget::LlvmReducer, 50);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! `irvet reduce`
 
+mod pipeline;
 mod scripted;
 mod session;
 
@@ -26,8 +27,8 @@ use session::{Output, Session};
 #[command(after_help = "\
 Examples:
   irvet reduce -p attributor --llvm crash.ll
-  irvet reduce -p 'default<O2>' --opt build/bin/opt big.ll -o small.ll
-  irvet reduce --test ./interesting.sh -j 8 big.ll
+  irvet reduce -p 'attributor,default<O2>' --opt build/bin/opt input.ll -o small.ll
+  irvet reduce --test ./interesting.sh -j 8 input.ll
 
 The exit status is 0 when a result was written, also after Ctrl-C.")]
 pub(super) struct Args {
@@ -137,7 +138,15 @@ pub(super) fn run(args: Args) -> Result<Status> {
         (Some(program), _) => {
             scripted::reduce(program, &input, &args, &setup, &options, &mut session)?
         }
-        _ => anyhow::bail!("-p needs the oracle, which this build does not have"),
+        (_, Some(passes)) => pipeline::reduce(
+            passes,
+            &input,
+            args.jobs.get().into(),
+            &setup,
+            &options,
+            &mut session,
+        )?,
+        (None, None) => unreachable!("the arguments need one of the two"),
     }
     session.finish()?;
     Ok(Status::NothingFound)

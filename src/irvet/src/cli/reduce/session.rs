@@ -3,20 +3,19 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Error, Result};
-use indicatif::{HumanCount, ProgressBar};
+
 use irvet::bitcode::Converter;
 use irvet::ir::Module;
+use irvet::report::{counted, grouped, shell_words};
 use irvet::subject::SubjectConfig;
 use irvet::{Pipeline, files};
 use irvet_reduce::{Attempt, Options, Test};
 
 use crate::cli::emit;
-
-/// How often a line of progress goes to a standard error that is no terminal.
-const LINE_INTERVAL: Duration = Duration::from_secs(5);
+use crate::cli::progress::Progress;
 
 pub(super) struct Output {
     path: PathBuf,
@@ -35,8 +34,10 @@ impl Output {
         }
     }
 
-    fn write(&self, module: &Module) -> Result<()> {
-        Ok(files::write_atomically(&self.path, encode(module, self.converter.as_ref())?)?)
+    fn write(&self, header: &str, module: &Module) -> Result<()> {
+        let header = if self.converter.is_some() { "" } else { header };
+        let contents = [header.as_bytes(), &encode(module, self.converter.as_ref())?].concat();
+        Ok(files::write_atomically(&self.path, contents)?)
     }
 }
 
@@ -67,21 +68,21 @@ pub(super) struct Session {
     pub(super) optimizer: Option<(SubjectConfig, Pipeline)>,
     /// Every verdict, also those that the search did not ask for.
     pub(super) tests: u64,
+    /// Comments for the top of the output.
+    pub(super) header: String,
+    /// The command that shows the fault, given the output as one more word.
+    pub(super) viewer: Option<String>,
     output: Output,
     best: Module,
     input_size: usize,
     is_minimal: bool,
     verbose: bool,
     started: Instant,
-    last_line: Instant,
-    bar: ProgressBar,
+    progress: Progress,
 }
 
 impl Session {
     pub(super) fn new(output: Output, input: &Module, verbose: bool) -> Result<Self> {
-        let started = Instant::now();
-        let bar = if verbose { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
-        bar.set_message("testing the input");
         Ok(Self {
             interrupted: crate::cli::interruption()?,
             optimizer: None,
@@ -91,9 +92,10 @@ impl Session {
             input_size: input.inst_count(),
             is_minimal: false,
             verbose,
-            started,
-            last_line: started,
-            bar,
+            started: Instant::now(),
+            progress: Progress::new(),
+            header: String::new(),
+            viewer: None,
         })
     }
 
@@ -108,12 +110,12 @@ impl Session {
     /// Puts an interesting module on disk.
     pub(super) fn keep(&mut self, module: &Module) -> Result<()> {
         self.best = module.clone();
-        self.is_minimal = false;
-        if self.output.is_stream { Ok(()) } else { self.output.write(module) }
+
+        if self.output.is_stream { Ok(()) } else { self.output.write(&self.header, module) }
     }
 
     pub(super) fn note(&self, text: &str) {
-        self.bar.suspend(|| eprintln!("{text}"));
+        self.progress.suspend(|| eprintln!("{text}"));
     }
 
     /// Reduces the module that was last kept.
@@ -133,25 +135,38 @@ impl Session {
     }
 
     pub(super) fn finish(self) -> Result<()> {
-        self.bar.finish_and_clear();
         let end = match (self.is_minimal, self.is_interrupted()) {
             (true, _) => "",
             (false, true) => " (interrupted)",
             (false, false) => " (stopped at the limit of iterations)",
         };
-        let summary = format!("{}: {}{end}\n", self.output.path.display(), self.status());
+        let path = self.output.path.to_string_lossy();
+        let mut summary = format!("{path}: {}{end}\n", self.status());
+        if let Some(viewer) = &self.viewer {
+            summary += &format!("To see it: {viewer} {}\n", shell_words([&*path]));
+        }
+        drop(self.progress);
         if !self.output.is_stream {
             return emit(summary);
         }
         eprint!("{summary}");
-        self.output.write(&self.best)
+        self.output.write(&self.header, &self.best)
     }
 
     fn status(&self) -> String {
-        let [from, to] =
-            [self.input_size, self.best.inst_count()].map(|count| HumanCount(count as u64));
-        let (tests, seconds) = (HumanCount(self.tests), self.started.elapsed().as_secs_f64());
-        format!("{to} of {from} instructions after {tests} tests and {seconds:.1} s")
+        let (left, first) = (
+            grouped(self.best.inst_count() as u64),
+            counted(self.input_size as u64, "instruction"),
+        );
+        let (tests, seconds) = (counted(self.tests, "test"), self.started.elapsed().as_secs_f64());
+        format!("{left} of {first} after {tests} and {seconds:.1} s")
+    }
+
+    /// Each halving takes about as many tests as the last, so progress is on a logarithmic scale.
+    fn share_done(&self) -> f64 {
+        let [left, first] =
+            [self.best.inst_count(), self.input_size].map(|count| (count as f64 + 2.0).ln());
+        1.0 - left / first
     }
 }
 
@@ -191,17 +206,15 @@ impl Test for Search<'_> {
     fn judged(&mut self, Attempt { reduction, sites }: Attempt, is_interesting: bool) {
         let session = &mut *self.session;
         session.tests += 1;
-        let line = format!("{}; {reduction}", session.status());
+        let line = || format!("{}; {reduction}", session.status());
         if session.verbose {
             eprintln!(
-                "{line} at {sites}: {}",
+                "{} at {sites}: {}",
+                line(),
                 if is_interesting { "accepted" } else { "rejected" }
             );
-        } else if !session.bar.is_hidden() {
-            session.bar.set_message(line);
-        } else if session.last_line.elapsed() >= LINE_INTERVAL {
-            session.last_line = Instant::now();
-            eprintln!("{line}");
+        } else {
+            session.progress.update(|| (session.share_done(), line()));
         }
     }
 

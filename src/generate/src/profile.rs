@@ -78,7 +78,7 @@ impl Profile {
                 description: "Functions that are equal or nearly so",
                 passes: &["mergefunc", "iroutliner"],
                 percents: &[
-                    (Twins, 100), (Metadata, 60), (PoisonAttributes, 50), (PoisonFlags, 50), (Linkages, 35),
+                    (Twins, 100), (Alignments, 60), (Atomics, 35), (ByVal, 40), (Varargs, 15), (OutOfBounds, 35), (Metadata, 60), (PoisonAttributes, 50), (PoisonFlags, 50), (Linkages, 35),
                     (IndirectCalls, 35), (GlobalQualifiers, 50), (Assumes, 25), (TailCalls, 35),
                 ],
             },

@@ -134,8 +134,7 @@ impl Generator {
             if site == Site::VisibleDefinition && param.passing != Passing::Fuel {
                 attrs.extend(self.bounding_attr(facts));
             }
-            // What a definition does with a function pointer is not recorded.
-            if facts.pointer().is_some() || facts.ty == TypeId::PTR && site == Site::Declaration {
+            if facts.ty == TypeId::PTR {
                 self.usage_attrs(site, summary.effects.params[index], &mut attrs);
             }
             if signature.echo == Some(index) && self.spells(site, Feature::ValueAttributes) {

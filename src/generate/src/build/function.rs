@@ -49,7 +49,9 @@ impl Generator {
         let linkage = match role {
             Role::Entry | Role::Driver(_) => Linkage::External,
             Role::Constructor | Role::Allocator => Linkage::Internal,
-            Role::Helper | Role::Callback | Role::Broker => self.linkage(70),
+            Role::Helper | Role::Callback => self.linkage(70),
+            // The oracle can hold a broker to its `!callback` only by running its body.
+            Role::Broker => self.dice.pick(&[Linkage::External, Linkage::Internal]),
         };
         let name = self.fresh_name("f");
         let id = self.module.reserve();
@@ -254,6 +256,12 @@ impl Generator {
         let frame = &self.frame;
         let roots = frame.result.map_or(Roots::OUTSIDE, |result| result.roots());
         let mut effects = frame.effects.settle();
+        // What is done with a function pointer is not recorded.
+        for (usage, param) in effects.params.iter_mut().zip(&frame.params) {
+            if matches!(param.facts.kind, Kind::Code(_)) {
+                *usage = Usage::ANY;
+            }
+        }
         // The call itself reads a `byval` argument, to copy it.
         for index in frame.param_roots(|passing| passing == Passing::ByVal).params() {
             effects.params[index].access |= ModRef::READ;

@@ -2,8 +2,8 @@
 
 use irvet_ir::attr::{Captures, MemoryEffects, MemoryLocation, ModRef};
 use irvet_ir::{
-    Align, Attr, AttrKind, AttrList, AttrPosition, BinOp, CastOp, Dialect, Flags, GlobalId, InstId,
-    MdKind, Op, TailKind, TypeId,
+    Align, Attr, AttrKind, AttrList, AttrPosition, BinOp, CastOp, ConstKind, Dialect, Flags,
+    GlobalId, InstId, MdKind, Op, TailKind, TypeId, Value,
 };
 
 use crate::Feature;
@@ -15,8 +15,11 @@ enum Claim {
     /// On a call, or else on the function itself.
     Attr(Option<InstId>, AttrPosition, AttrKind),
     Flag(InstId, Flags),
+    /// The flags of the constant expression that is the given operand.
+    OperandFlags(InstId, usize),
     Metadata(InstId, MdKind),
-    Alignment(InstId),
+    /// More than the given one, which is the least that the access may have.
+    Alignment(InstId, Align),
     Tail(InstId),
 }
 
@@ -55,17 +58,25 @@ impl Generator {
             }
         };
         of_list(&mut claims, None, &self.module.function(function).attrs);
-        for (id, inst) in self.module.body(function).insts() {
+        let body = self.module.body(function);
+        for (id, inst) in body.insts() {
             let flags = inst.flags & (poison_flags(&inst.op, self.module.dialect) | Flags::FAST);
             claims.extend(flags.iter().map(|flag| Claim::Flag(id, flag)));
+            let has_flags = |operand: &Value| {
+                operand.as_const().is_some_and(|id| matches!(&self.cx[id].kind, ConstKind::Expr(expr) if !expr.flags.is_empty()))
+            };
+            claims.extend(
+                inst.operands
+                    .iter()
+                    .position(has_flags)
+                    .map(|index| Claim::OperandFlags(id, index)),
+            );
             let attached = inst.metadata.iter().filter(|&(kind, _)| kind != MdKind::Dbg);
             claims.extend(attached.map(|(kind, _)| Claim::Metadata(id, kind)));
-            if inst
-                .op
-                .access()
-                .is_some_and(|access| access.atomic.is_none() && access.align > Align::ONE)
-            {
-                claims.push(Claim::Alignment(id));
+            if let Some((access, ty)) = inst.op.access().zip(body.accessed_type(&self.cx, inst)) {
+                let size = access.atomic.map_or(1, |_| self.module.layout.store_size(ty));
+                let least = Align::of_offset(size);
+                claims.extend((access.align > least).then_some(Claim::Alignment(id, least)));
             }
             if let Some(call) = inst.op.call() {
                 of_list(&mut claims, Some(id), &call.attrs);
@@ -84,17 +95,34 @@ impl Generator {
 
     /// Whatever run was defined before stays so, with the same outcome.
     pub(super) fn drop_claim(&mut self, function: GlobalId) -> Option<()> {
-        let (claims, cx) = (self.claims(function), self.cx.clone());
-        match self.dice.try_pick(&claims)? {
+        let (mut claims, cx) = (self.claims(function), self.cx.clone());
+        // Each kind of claim has the same chance, however few of it there are.
+        let mut kinds: Vec<_> = Vec::new();
+        for kind in claims.iter().map(std::mem::discriminant) {
+            if !kinds.contains(&kind) {
+                kinds.push(kind);
+            }
+        }
+        let kind = self.dice.try_pick(&kinds)?;
+        claims.retain(|claim| std::mem::discriminant(claim) == kind);
+        match self.dice.pick(&claims) {
             Claim::Attr(call, position, kind) => {
                 self.attrs_mut(function, call)?.remove(&cx, position, kind)
             }
             Claim::Flag(inst, flag) => self.module.body_mut(function)[inst].flags -= flag,
+            Claim::OperandFlags(inst, index) => {
+                let operand = &mut self.module.body_mut(function)[inst].operands[index];
+                let mut constant = cx[operand.as_const()?].clone();
+                if let ConstKind::Expr(expr) = &mut constant.kind {
+                    expr.flags = Flags::empty();
+                }
+                *operand = cx.constant(constant.ty, constant.kind).into();
+            }
             Claim::Metadata(inst, kind) => {
                 self.module.body_mut(function)[inst].metadata.remove(kind)
             }
-            Claim::Alignment(inst) => {
-                self.module.body_mut(function)[inst].op.access_mut()?.align = Align::ONE
+            Claim::Alignment(inst, least) => {
+                self.module.body_mut(function)[inst].op.access_mut()?.align = least
             }
             Claim::Tail(inst) => self.module.body_mut(function)[inst].op.call_mut()?.tail = None,
         }

@@ -65,6 +65,11 @@ impl Generator {
         Atomicity { ordering, scope }
     }
 
+    fn atomic_access(&mut self, slot: &Pointer, orderings: &[Ordering]) -> Access {
+        let align = self.access_align(slot).max(self.shapes[slot.shape].align);
+        Access { align, atomic: Some(self.atomicity(orderings)) }
+    }
+
     /// Whether an access through `address` is to be volatile.
     fn volatility(&mut self, address: Known) -> bool {
         let is_volatile = self.sometimes(Feature::Volatile, 30);
@@ -86,10 +91,7 @@ impl Generator {
     ) -> (Access, Flags) {
         let mut access = Access::plain(self.access_align(slot));
         if self.may_be_atomic(slot) && self.sometimes(Feature::Atomics, 35) {
-            access = Access {
-                align: self.shapes[slot.shape].align,
-                atomic: Some(self.atomicity(orderings)),
-            };
+            access = self.atomic_access(slot, orderings);
             self.frame.note_access(address, ModRef::all());
         }
         (access, if self.volatility(address) { Flags::VOLATILE } else { Flags::empty() })
@@ -164,9 +166,8 @@ impl Generator {
             return None;
         }
         let (old, value) = (self.slot_facts(slot.shape, &slot), self.value_for(&slot));
-        let atomic =
-            Some(self.atomicity(&[Monotonic, Monotonic, Acquire, Release, AcqRel, SeqCst]));
-        let access = Access { align: self.shapes[slot.shape].align, atomic };
+        let access =
+            self.atomic_access(&slot, &[Monotonic, Monotonic, Acquire, Release, AcqRel, SeqCst]);
         let flags = if self.volatility(address) { Flags::VOLATILE } else { Flags::empty() };
         self.frame.note_access(address, ModRef::all());
         let is_float = self.cx[old.ty].is_float();

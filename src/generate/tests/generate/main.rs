@@ -1,5 +1,6 @@
 //! Seeded runs of the generator and the mutators.
 
+mod meaning;
 mod mutation;
 mod validity;
 

@@ -69,7 +69,7 @@ impl Profile {
                 passes: &["globalopt", "globaldce", "constmerge", "globalsplit"],
                 percents: &[
                     (Globals, 100), (Stack, 35), (Constructors, 45), (Heap, 45), (Alignments, 50),
-                    (StoredPointers, 55), (GlobalQualifiers, 35), (Aliases, 20), (Null, 50),
+                    (StoredPointers, 55), (Copies, 55), (GlobalQualifiers, 35), (Aliases, 20), (Null, 50),
                     (FunctionAttributes, 60), (Declarations, 30), (MemoryIntrinsics, 30),
                 ],
             },

@@ -34,7 +34,11 @@ impl Generator {
         let (object, is_zeroed) = match storage {
             Storage::Global => return self.new_variable(demand),
             Storage::Stack => (self.alloca(demand), false),
-            Storage::Heap => self.allocate(demand),
+            Storage::Heap => {
+                // Programs often put a new block away first, and use it only through that copy.
+                let (block, is_zeroed) = self.allocate(demand);
+                (self.perhaps_copy(block), is_zeroed)
+            }
         };
         if !(is_zeroed && self.shapes[demand.shape].is_plain) {
             self.initialize(object);

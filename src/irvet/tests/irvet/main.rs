@@ -4,6 +4,7 @@ mod bad_input;
 mod campaigns;
 mod check;
 mod desk;
+mod found;
 mod properties;
 mod reduce;
 mod subjects;

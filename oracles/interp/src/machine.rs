@@ -67,7 +67,7 @@ pub enum Pause {
 #[derive(Clone, Debug)]
 pub struct VolatileAccess {
     pub at: Option<Location>,
-    /// `None` if the address is the implementation's choice.
+    /// `None` in a source, if the address is the implementation's choice.
     pub address: Option<u64>,
     pub size: u64,
     /// `None` for a load.

@@ -11,6 +11,8 @@ use crate::{Class, Counterexample, Explanation, Reason, Report, Witness, claims,
 pub struct Options {
     /// The most runs for each visible function. Long runs use the allowance up sooner.
     pub runs: u32,
+    /// The search of a function ends once so many runs in a row have reached no new code.
+    pub patience: u32,
     /// The most instructions that the source executes in one run.
     pub fuel: u64,
     pub seed: u64,
@@ -27,7 +29,7 @@ pub struct Options {
 /// A thorough check of one pair.
 impl Default for Options {
     fn default() -> Self {
-        Self { runs: 2_000, fuel: 20_000, shrink: true, ..Self::quick() }
+        Self { runs: 2_000, patience: u32::MAX, fuel: 20_000, shrink: true, ..Self::quick() }
     }
 }
 
@@ -36,6 +38,7 @@ impl Options {
     pub fn quick() -> Self {
         Self {
             runs: 16,
+            patience: 5,
             fuel: 1_500,
             seed: 0,
             function: None,

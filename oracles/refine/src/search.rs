@@ -157,6 +157,7 @@ impl Search<'_, '_> {
         let mut rng = Rng(mix(self.options.seed) ^ entry as u64);
         let (mut kept, mut leads): (Vec<Witness>, Vec<Witness>) = (Vec::new(), Vec::new());
         let (mut steps, mut enumerated) = (0, self.small_inputs(entry));
+        let mut last_news = 0;
         for run in 0..runs {
             // Most runs that need much fuel need more than there is, so few are given all.
             let fuel =
@@ -170,10 +171,12 @@ impl Search<'_, '_> {
             } else if !kept.is_empty() && run > 4 && rng.percent(40) {
                 witness = varied(&kept[rng.below(kept.len() as u64) as usize], &mut rng);
             } else {
+                let is_late = run > runs - runs / 8
+                    || run + 1 - last_news >= u64::from(self.options.patience);
                 witness.draws_undef =
-                    run > runs - runs / 8 && !self.options.ignore.contains(&Class::Undef);
+                    is_late && !kept.is_empty() && !self.options.ignore.contains(&Class::Undef);
             }
-            self.duel.measures_footprints = !is_lead;
+            self.duel.measures_footprints = !is_lead && (kept.is_empty() || run % 2 == 0);
             let is_defined = self.run(&witness);
             if self.is_finished() {
                 return;
@@ -184,7 +187,13 @@ impl Search<'_, '_> {
             }
             let is_new =
                 is_defined && (self.duel.source.keep_coverage() | self.duel.target.keep_coverage());
-            if is_new || is_defined && !is_lead && leads.len() < 4 && rng.percent(30) {
+            last_news = if is_new { run } else { last_news };
+            if !kept.is_empty() && run - last_news >= u64::from(self.options.patience) {
+                return;
+            }
+            if is_new
+                || is_defined && self.duel.measures_footprints && leads.len() < 4 && rng.percent(50)
+            {
                 let base = witness.with_fixed(&self.duel.choices.made);
                 self.follow_up(&base, &mut rng, &mut leads);
                 kept.extend(is_new.then_some(base));

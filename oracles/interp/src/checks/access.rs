@@ -79,7 +79,7 @@ impl<'p> Machine<'p> {
         match self.memory.object_of(pointer.origin) {
             ObjectId::NONE => {
                 let is_reachable = |&id: &ObjectId| match self.memory.objects[id].base {
-                    0 => self.is_null_valid(space),
+                    0 if pointer.bits == 0 || self.role.is_source() => self.is_null_valid(space),
                     _ => !self.role.is_source(),
                 };
                 self.memory.object_at(pointer.bits).filter(is_reachable).unwrap_or(ObjectId::NONE)

@@ -7,7 +7,7 @@
 use irvet_ir::Dialect;
 use irvet_ir::attr::CaptureParts;
 
-use crate::{Cell, ClaimSite, Fault, Machine, ObjectId, OriginId, Role, Stop};
+use crate::{Cell, ClaimSite, Fault, Machine, ObjectKind, OriginId, Role, Stop};
 
 /// A look at the address of a pointer that promised not to capture it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,9 +56,10 @@ impl Machine<'_> {
         if let Some((claim, disguise)) = self.choices.disguise
             && self.memory.lineage(pointer.origin).any(|(_, step)| step.claim == Some(claim))
         {
-            // Only an object can be moved. Null, and what is computed from it, stays where it is.
+            // Null stays where it is, and so does a function: its address only says which one to call.
+            let kind = self.memory.objects[self.memory.object_of(pointer.origin)].kind;
             let is_movable =
-                self.memory.object_of(pointer.origin) != ObjectId::NONE && pointer.bits != 0;
+                !matches!(kind, ObjectKind::Nothing | ObjectKind::Function(_)) && pointer.bits != 0;
             return Ok(if is_movable || disguise == Disguise::Null {
                 disguise.apply(pointer.bits)
             } else {

@@ -101,12 +101,17 @@ impl<'p> Machine<'p> {
         self.synchronize(object)
     }
 
+    /// LangRef, "Pointer Capture": a volatile load or store captures its address. A volatile
+    /// `memcpy` does not, by its own declaration.
+    pub(crate) fn capture_address(&self, pointer: Cell) -> Result<(), Stop> {
+        match self.memory.rights(pointer.origin).contains(CaptureParts::ADDRESS) {
+            true => Ok(()),
+            false => keep(self.memory.denier(pointer.origin, CaptureParts::ADDRESS)),
+        }
+    }
+
     pub(crate) fn check_volatile(&mut self, pointer: Cell) -> Result<(), Stop> {
         self.note_progress();
-        // LangRef, "Pointer Capture": a volatile access captures its address.
-        if !self.memory.rights(pointer.origin).contains(CaptureParts::ADDRESS) {
-            keep(self.memory.denier(pointer.origin, CaptureParts::ADDRESS))?;
-        }
         // LLVM deletes a call that claims to leave hidden state alone, with its volatile accesses.
         if self.role.is_source() {
             self.touch(MemoryLocation::Inaccessible, ModRef::WRITE)?;

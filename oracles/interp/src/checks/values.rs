@@ -257,16 +257,37 @@ impl<'p> Machine<'p> {
     #[inline]
     pub(crate) fn check_arguments(&mut self, frame: &Frame<'p>) -> Result<(), Stop> {
         let duties = frame.contracts().fold(Duties::empty(), |all, contract| all | contract.duties);
+        let has_copies = duties.contains(Duties::COPY);
+        // The attributes of a `byval` parameter describe the copy. A source's must fit the original too.
+        let is_source = self.role.is_source();
+        let is_on_copy = |contract: &Contract, slot: &Slot| {
+            contract.inst.is_none() && slot.duties.contains(Duties::COPY)
+        };
         if needs_check(duties, &self.args[frame.args_at as usize..]) {
-            let mut args = std::mem::take(&mut self.args);
-            let slots = frame
-                .contracts()
-                .flat_map(|contract| contract.params.iter().map(move |slot| (contract, slot)));
-            let outcome = self.check_slots(slots, &mut args[frame.args_at as usize..]);
-            self.args = args;
-            outcome?;
+            self.check_some_arguments(frame, |contract, slot| {
+                is_source || !is_on_copy(contract, slot)
+            })?;
         }
-        if duties.contains(Duties::COPY) { self.copy_byval(frame) } else { Ok(()) }
+        if has_copies {
+            self.copy_byval(frame)?;
+            self.check_some_arguments(frame, is_on_copy)?;
+        }
+        Ok(())
+    }
+
+    fn check_some_arguments(
+        &mut self,
+        frame: &Frame<'p>,
+        is_due: impl Fn(&Contract, &Slot) -> bool + Copy,
+    ) -> Result<(), Stop> {
+        let mut args = std::mem::take(&mut self.args);
+        let slots = frame
+            .contracts()
+            .flat_map(|contract| contract.params.iter().map(move |slot| (contract, slot)));
+        let due = slots.filter(move |(contract, slot)| is_due(contract, slot));
+        let outcome = self.check_slots(due, &mut args[frame.args_at as usize..]);
+        self.args = args;
+        outcome
     }
 
     #[inline]

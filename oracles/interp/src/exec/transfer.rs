@@ -236,9 +236,10 @@ impl Machine<'_> {
             self.order(atomicity, Some(object))?;
         }
         if is_volatile {
+            self.capture_address(pointer)?;
             self.check_volatile(pointer)?;
-            let address =
-                (self.memory.objects[object].address == Address::Fixed).then_some(pointer.bits);
+            let is_fixed = self.memory.objects[object].address == Address::Fixed;
+            let address = (is_fixed || !self.role.is_source()).then_some(pointer.bits);
             self.volatile_log.push(VolatileAccess {
                 at: Some(at),
                 address,

@@ -154,6 +154,11 @@ impl Object {
         &self.bytes
     }
 
+    /// Whether a checked access has written it in this run.
+    pub fn is_written(&self) -> bool {
+        self.is_written
+    }
+
     pub fn is_live(&self) -> bool {
         self.liveness == Liveness::Live
     }

@@ -5,7 +5,7 @@
 //! counterpart when a pointer to it first escapes.
 
 use irvet_interp::{
-    Address, Bytes, Cell, LaneType, ObjectId, ObjectKind, OriginId, Stop, Taint, region,
+    Address, Bytes, Cell, LaneType, Object, ObjectId, ObjectKind, OriginId, Stop, Taint, region,
 };
 use irvet_ir::TypeId;
 use irvet_ir::attr::{CaptureParts, ModRef};
@@ -224,6 +224,30 @@ impl Duel<'_> {
         }
         if is_final && old.base < region::LOCAL && old.is_live() != new.is_live() {
             self.depart(Difference::Liveness(ids.source));
+            return Ok(());
+        }
+        // Most objects are left alone, or hold the same plain bytes. No call is there to see the reads.
+        let is_plain = |object: &Object| {
+            object.size == size && object.invariance().is_none() && object.is_live()
+        };
+        let is_untouched = |object: &Object| {
+            !object.is_written()
+                && is_known
+                && object.base >= region::OUTSIDE
+                && object.base < region::LOCAL
+        };
+        let is_equal = || {
+            old.bytes()
+                .plain(0..size as usize)
+                .is_some_and(|bytes| new.bytes().plain(0..size as usize) == Some(bytes))
+        };
+        if is_final
+            && is_plain(old)
+            && is_plain(new)
+            && start.target.bits == new.base
+            && self.target.rival(pointer.target).is_none()
+            && (is_untouched(old) && is_untouched(new) || is_equal())
+        {
             return Ok(());
         }
         if size == 0 || !self.source.may_access(start.source, size, ModRef::READ) {

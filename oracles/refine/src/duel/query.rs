@@ -6,14 +6,14 @@
 //! fills in what the source left undef, poison or chosen is answered like the source.
 
 use irvet_interp::{
-    Address, Bytes, Cell, Cells, Cycle, ExternalCall, Location, Machine, ObjectId, OriginId, Stop,
-    Taint, is_library_name,
+    Address, Bytes, Cell, Cells, Cycle, ExternalCall, Location, Machine, ObjectId, ObjectKind,
+    OriginId, Stop, Taint, is_library_name,
 };
 use irvet_ir::attr::{CaptureParts, MemoryEffects, MemoryLocation, ModRef};
-use irvet_ir::{AttrKind, GlobalId, TypeId};
+use irvet_ir::{AttrKind, GlobalId, MdKind, TypeId};
 use smallvec::SmallVec;
 
-use super::event::{ArgumentOffset, Ending, HIDDEN, has, operand_ranges};
+use super::event::{ArgumentOffset, Ending, HIDDEN, has, is_read_only, operand_ranges};
 use super::{Difference, Duel, Halt};
 use crate::Reason;
 use crate::choices::{Key, Topic};
@@ -146,6 +146,10 @@ impl<'p> Duel<'p> {
             bundles.into_iter().any(|(tag, _)| module.cx[tag] == "clang.arc.attachedcall");
         if call.function.is_some_and(is_special) || has_attached_call {
             self.doubt = Some(Reason::LibraryFunction);
+        }
+        // The world does not keep the promise to only pass the arguments on.
+        if call.function.is_some_and(|id| module[id].metadata.get(MdKind::Callback).is_some()) {
+            self.doubt = Some(Reason::Unsupported("!callback on a declaration".into()));
         }
         Ok(call)
     }
@@ -338,16 +342,21 @@ impl<'p> Duel<'p> {
         {
             plan.result.iter_mut().for_each(|cell| cell.target = Cell { taint, ..Cell::POISON });
         }
-        if !self.queries.asked.iter().any(|query| {
-            query.side == side
-                && query.callee == callee
+        // The callee has no other way to synchronize than to write through an argument.
+        let synchronizes = side == Side::Source
+            && self.source.standing_promise(AttrKind::NoSync).is_none()
+            && !is_read_only(call)
+            && call.cells.iter().any(|&cell| {
+                cell.origin != OriginId::NONE
+                    && self.may_write(cell, 1)
+                    && self.source.object(self.source.object_of(cell)).kind != ObjectKind::Stack
+            });
+        let is_repeated = |query: &Query| {
+            (query.side, query.callee, query.effects, query.synchronizes)
+                == (side, callee, effects, synchronizes)
                 && query.shown == shown
-                && query.effects == effects
-        }) {
-            // Without the right to write, a callee has no way to synchronize either.
-            let synchronizes = side == Side::Source
-                && self.source.standing_promise(AttrKind::NoSync).is_none()
-                && self.source.forbids(MemoryLocation::Argument, ModRef::WRITE).is_none();
+        };
+        if !self.queries.asked.iter().any(is_repeated) {
             let obligation = (side == Side::Target && !is_speculatable).then_some(call.site);
             self.queries.asked.push(Query {
                 callee,

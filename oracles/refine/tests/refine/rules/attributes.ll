@@ -339,3 +339,28 @@ define i8 @f() frobnicates {
 define i8 @f() [[|frobnicates]] {
   ret i8 [[1|2]]
 }
+
+;; a volatile memset captures nothing => sound
+define void @f(ptr [[|captures(none)]] %p) {
+  call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 1, i1 true)
+  ret void
+}
+
+;; nor does a test that only picks the callee => sound
+declare void @a()
+define void @f(ptr [[|captures(none)]] %p) {
+  %is_a = icmp eq ptr %p, @a
+  %callee = select i1 %is_a, ptr @a, ptr %p
+  call void %callee()
+  ret void
+}
+
+;; a byval copy is never null => sound
+define internal void @g(ptr [[|noundef nonnull]] byval(i8) %p) { ret void }
+define void @f() null_pointer_is_valid {
+  call void @g(ptr byval(i8) null)
+  ret void
+}
+
+;; a byval copy has just its type's size => dereferenceable on parameter
+define void @f(ptr [[|dereferenceable(2)]] byval(i8) %p) { ret void }

@@ -307,3 +307,26 @@ define void @f(ptr dead_on_return %p) null_pointer_is_valid {
   store i8 1, ptr %p
   ret void
 }
+
+;; a callee that is given no pointer cannot synchronize through one => sound
+declare void @g() memory(argmem: readwrite)
+define void @f() [[|nosync]] {
+  call void @g()
+  ret void
+}
+
+;; a broker's promise is not modelled => discarded
+declare !callback !0 void @broker(ptr, i1)
+define internal void @g(i1 %unused) { ret void }
+define void @f() {
+  call void @broker(ptr @g, i1 [[false|poison]])
+  ret void
+}
+!0 = !{!{i64 0, i64 1, i1 false}}
+
+;; a volatile access keeps its address when that becomes insignificant => sound
+@g = [[|local_unnamed_addr]] constant i8 0
+define void @f() {
+  %v = load volatile i8, ptr @g
+  ret void
+}

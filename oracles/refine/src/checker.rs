@@ -53,8 +53,10 @@ impl Options {
 const RUNS_FOR_HINTS: u32 = 100;
 
 /// Both modules must have passed the verifier, and share one context.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Checker {
+    /// Hears, before each function, how many have been checked and how many there are.
+    pub progress: Option<Box<dyn Fn(usize, usize) + Send>>,
     /// The functions that the last check compared, which a witness of it refers to.
     selection: Selection,
 }
@@ -84,6 +86,9 @@ impl Checker {
             let mut search = Search { duel, options, report: &mut report };
             for entry in 0..search.duel.pair.entries.len() {
                 if !search.is_finished() {
+                    self.progress
+                        .iter()
+                        .for_each(|tell| tell(entry, search.duel.pair.entries.len()));
                     search.entry(entry);
                 }
             }

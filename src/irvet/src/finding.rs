@@ -1,6 +1,5 @@
 //! A minimized failure, described in full, as it is stored in a folder of its own.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use irvet_ir::{Dialect, Module};
@@ -261,11 +260,11 @@ impl Finding {
         })
     }
 
-    /// The signatures of the findings at or below `folders`.
-    pub fn signatures_in(folders: &[PathBuf]) -> Result<BTreeSet<String>, FileError> {
-        let all: Vec<_> =
-            folders.iter().map(|folder| Self::load_all(folder)).collect::<Result<_, _>>()?;
-        Ok(all.into_iter().flatten().map(|(_, finding)| finding.signature).collect())
+    /// Whether `fault`, seen on this finding's source, is the same. Another build crashes at other
+    /// addresses, so any crash is.
+    pub fn is_shown_by(&self, fault: &Fault) -> bool {
+        fault.symptom() == self.symptom
+            || self.kind == Kind::Crash && matches!(fault, Fault::Crash(_))
     }
 
     /// Every finding at or below `folder`, each with its own folder.

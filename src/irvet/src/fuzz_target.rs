@@ -8,6 +8,7 @@ use std::error::Error;
 use irvet_ir::Module;
 use strum::{Display, EnumString};
 
+use crate::campaign::known_signatures;
 use crate::subject::{SubjectError, SubjectKind};
 use crate::triage::{Effort, Failure, diagnose, minimize};
 use crate::{Finding, Generator, Property, Setup, Tester, Trial, report};
@@ -25,6 +26,8 @@ pub enum FuzzTarget {
     Reducer,
     LlvmReducer,
     Attributor,
+    Arc,
+    LlvmArc,
     LlvmAttributor,
     LlvmIpo,
 }
@@ -40,6 +43,7 @@ impl FuzzTarget {
             Self::Signature => (Property::Signature, "verify"),
             Self::Reducer | Self::LlvmReducer => (Property::Reducer, "verify"),
             Self::Attributor | Self::LlvmAttributor => (Property::Refinement, "attributor"),
+            Self::Arc | Self::LlvmArc => (Property::Refinement, "objc-arc,objc-arc-contract"),
             Self::LlvmIpo => (Property::Refinement, LLVM_IPO),
         };
         Trial { property, pipeline: pipeline.parse().expect("the pipelines are well formed") }
@@ -47,7 +51,10 @@ impl FuzzTarget {
 
     pub fn setup(self) -> Result<Setup, SubjectError> {
         let needs_llvm = self.trial().property.needs_llvm()
-            || matches!(self, Self::LlvmReducer | Self::LlvmAttributor | Self::LlvmIpo);
+            || matches!(
+                self,
+                Self::LlvmReducer | Self::LlvmArc | Self::LlvmAttributor | Self::LlvmIpo
+            );
         Setup::new(if needs_llvm { SubjectKind::worker()? } else { SubjectKind::Own }.into(), None)
     }
 
@@ -109,6 +116,6 @@ impl Session {
     fn start(target: FuzzTarget) -> Result<Self, Box<dyn Error>> {
         let setup = target.setup()?;
         let folders: Vec<_> = env::var_os("IRVET_KNOWN").map(Into::into).into_iter().collect();
-        Ok(Self { tester: setup.tester()?, setup, known: Finding::signatures_in(&folders)? })
+        Ok(Self { tester: setup.tester()?, known: known_signatures(&setup, &folders)?, setup })
     }
 }

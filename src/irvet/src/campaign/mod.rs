@@ -5,6 +5,7 @@
 //! shards and resumed runs take whole blocks, and their results merge in any order.
 
 mod block;
+mod known;
 mod ledger;
 mod schedule;
 mod summary;
@@ -21,6 +22,7 @@ use std::{env, fs, panic, thread};
 use irvet_refine::Class;
 use parking_lot::{Mutex, MutexGuard};
 
+pub use known::known_signatures;
 pub use ledger::{Identity, load_campaigns};
 pub use schedule::Shard;
 pub use summary::{Listing, Summary};

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 use irvet::campaign::Tally;
@@ -18,6 +19,7 @@ use super::{Status, complain, emit};
 
 /// More claims than this are listed only by `--json`.
 const CLAIMS_SHOWN: usize = 10;
+const FUNCTIONS_FOR_PROGRESS: usize = 20;
 
 /// Look for an input on which an optimized module misbehaves
 #[derive(clap::Args)]
@@ -72,18 +74,18 @@ pub(super) fn run(args: Args) -> Result<Status> {
         ignore: args.ignore.clone(),
         ..Options::default()
     };
+    let progress = Arc::new(Progress::new());
+    let shared = Arc::clone(&progress);
+    tester.checker.progress = Some(Box::new(move |done, all| {
+        // On a small module, the bar is left to count files.
+        if all > FUNCTIONS_FOR_PROGRESS {
+            shared.update(|| (done as f64 / all as f64, format!("function {done} of {all}")));
+        }
+    }));
     let store = args.output.as_deref().map(Store::open).transpose()?;
     let (tally, files, findings) = Default::default();
-    let mut session = Session {
-        args: &args,
-        setup,
-        tester,
-        store,
-        progress: Progress::new(),
-        tally,
-        files,
-        findings,
-    };
+    let mut session =
+        Session { args: &args, setup, tester, store, progress, tally, files, findings };
     let mut bad_inputs = 0;
     match &args.passes {
         None => session.check_pair()?,
@@ -118,7 +120,7 @@ struct Session<'a> {
     setup: Setup,
     tester: Tester,
     store: Option<Store>,
-    progress: Progress,
+    progress: Arc<Progress>,
     tally: Tally,
     /// What `--json` says of each file, and of each finding.
     files: Vec<Value>,
@@ -245,8 +247,8 @@ impl Session<'_> {
     }
 
     fn conclude(self) -> Result<Status> {
-        let Self { args, tally, files, findings, progress, .. } = self;
-        drop(progress);
+        let Self { args, tally, files, findings, progress, tester, .. } = self;
+        drop((progress, tester));
         let (found, checked) = (!findings.is_empty(), tally.checked > 0);
         if args.json {
             let mut json = irvet::report::tally_json(&tally);

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use irvet::campaign::{Campaign, Lane, Shard, Watcher};
+use irvet::campaign::{Campaign, Lane, Shard, Watcher, known_signatures};
 use irvet::report::{counted, text};
 use irvet::subject::own;
 use irvet::{Class, Finding, Pipeline, Property, Setup, Store, Trial};
@@ -100,7 +100,7 @@ impl Args {
                 .jobs
                 .map_or_else(std::thread::available_parallelism, |jobs| Ok(jobs.into()))?,
             ignore: self.ignore.clone(),
-            known: Finding::signatures_in(&self.known)?,
+            known: known_signatures(&setup, &self.known)?,
             fail_fast: self.fail_fast,
             setup,
         })

@@ -18,7 +18,7 @@ use super::{Status, emit};
 #[command(after_help = "\
 Examples:
   irvet replay --llvm irvet-findings
-  irvet replay --opt build/bin/opt corpus/llvm-22")]
+  irvet replay --opt build/bin/opt corpus/found")]
 pub(super) struct Args {
     /// The folders of findings, or folders that hold those
     #[arg(value_name = "DIR", required = true)]
@@ -108,7 +108,7 @@ fn examine(
                 result => result?,
             },
         };
-        if examination.faults.iter().any(|fault| fault.symptom() == finding.symptom) {
+        if examination.faults.iter().any(|fault| finding.is_shown_by(fault)) {
             break;
         }
     }
@@ -117,12 +117,7 @@ fn examine(
 
 fn judge(finding: &Finding, examination: &Examination) -> (Standing, Option<String>) {
     let symptoms: Vec<String> = examination.faults.iter().map(Fault::symptom).collect();
-    // Another build crashes at other addresses.
-    let is_same = |symptom: &String| {
-        *symptom == finding.symptom
-            || [symptom, &finding.symptom].iter().all(|one| one.starts_with("crash: "))
-    };
-    if symptoms.iter().any(is_same) {
+    if examination.faults.iter().any(|fault| finding.is_shown_by(fault)) {
         (Standing::Reproduces, None)
     } else if !symptoms.is_empty() {
         (Standing::Changed, Some(format!("now: {}", symptoms.join("; "))))

@@ -70,6 +70,8 @@ fn damage(module: &Module, choices: &mut Unstructured) -> arbitrary::Result<Modu
             let plain: Vec<_> =
                 AttrKind::ALL.iter().filter(|kind| kind.syntax() == ArgSyntax::None).collect();
             let kind = **choices.choose(&plain)?;
+            // LLVM's verifier takes a call with this attribute for a global, and reads garbage.
+            let kind = if kind == AttrKind::JumpTable { AttrKind::Cold } else { kind };
             let position = *choices.choose(&[
                 AttrPosition::Function,
                 AttrPosition::Return,

@@ -39,9 +39,10 @@ pub fn diagnose(checker: &mut Checker, failure: &Failure) -> Diagnosis {
     Diagnosis { signature: format!("{suspect}: {cause}"), fault }
 }
 
+#[derive(Clone, Copy)]
 enum Culprit {
-    /// An attribute or attachment that the passes added.
-    NewClaim(ClaimSite),
+    /// An attribute or attachment that the passes added, which the counterexample names.
+    NewClaim,
     /// The passes made a value undef, and an attribute, old or new, demands a defined one there.
     Dropped(ClaimSite),
     Rewrite,
@@ -51,10 +52,8 @@ enum Culprit {
 fn find_culprit(checker: &mut Checker, source: &Module, wrong: &mut Miscompilation) -> Culprit {
     let added = added_claims(checker, source, &wrong.isolated);
     let blamed = wrong.counterexample.claim;
-    if let Some(claim) =
-        blamed.filter(|claim| added.contains(claim) && !is_on_undef(&wrong.target, claim))
-    {
-        return Culprit::NewClaim(claim);
+    if blamed.is_some_and(|claim| added.contains(&claim) && !is_on_undef(&wrong.target, &claim)) {
+        return Culprit::NewClaim;
     }
     let mut kinds: Vec<&str> = added.iter().map(ClaimSite::kind).collect();
     kinds.sort_unstable();
@@ -81,7 +80,7 @@ fn find_culprit(checker: &mut Checker, source: &Module, wrong: &mut Miscompilati
     }
     let Some(&claim) = needed.first() else { return Culprit::Rewrite };
     wrong.counterexample.claim = Some(claim);
-    Culprit::NewClaim(claim)
+    Culprit::NewClaim
 }
 
 /// The attributes and attachments of `target` that `source` lacks.
@@ -143,41 +142,47 @@ pub(crate) fn is_on_undef(target: &Module, claim: &ClaimSite) -> bool {
 /// A cause has many symptoms, so the name says no more than it takes to tell causes apart.
 fn name(source: &Module, wrong: &Miscompilation, culprit: Culprit) -> String {
     let found = &wrong.counterexample;
-    let rewrite = Rewrite::find(source, &wrong.target);
+    let (rewrite, ingredient) = (Rewrite::find(source, &wrong.target), main_ingredient(source));
     let after = rewrite.map_or(String::new(), |rewrite| format!(" after {rewrite}"));
-    let with = main_ingredient(source).map_or(String::new(), |one| format!(", with {one}"));
-    let kind = match found.claim.map_or(found.kind, |claim| claim.kind()) {
-        "dereferenceable_or_null" => "dereferenceable",
-        kind => kind,
-    };
-    let flaw = match kind {
-        "align" | "misaligned access" => Some("too little alignment"),
-        "dereferenceable" | "out-of-bounds access" => Some("too few bytes"),
-        _ => None,
-    };
-    match (culprit, found.label, flaw.filter(|_| rewrite.is_some_and(Rewrite::makes_object))) {
-        (Culprit::Dropped(claim), ..) => {
-            let is_result = matches!(claim.what, Claimed::Attr(AttrPosition::Return, _));
-            let kind = claim.kind().trim_end_matches("_or_null");
-            format!("dropped {} keeps {kind}", if is_result { "result" } else { "argument" })
+    let with = ingredient.map_or(String::new(), |ingredient| format!(", with {ingredient}"));
+    let kind = found.claim.map_or(found.kind, |claim| claim.kind()).trim_end_matches("_or_null");
+    let is_metadata = found.claim.is_some_and(|claim| matches!(claim.what, Claimed::Metadata(_)));
+
+    if let Some(ingredient) = ingredient.filter(|ingredient| ingredient.is_a_cause()) {
+        return format!("{ingredient} misunderstood");
+    }
+    if let Culprit::Dropped(claim) = culprit {
+        let is_result = matches!(claim.what, Claimed::Attr(AttrPosition::Return, _));
+        let value = if is_result { "result" } else { "argument" };
+        return format!("dropped {value} keeps {}", claim.kind().trim_end_matches("_or_null"));
+    }
+    let makes_object = rewrite.is_some_and(Rewrite::makes_object);
+    match kind {
+        "align" | "misaligned access" | "false assumption" if makes_object => {
+            return format!("too little alignment{after}");
         }
-        (.., Some(flaw)) => format!("{flaw}{after}"),
-        (Culprit::NewClaim(_), Some(label), _) => format!("false {kind}, {label}"),
-        (Culprit::NewClaim(claim), ..) if matches!(claim.what, Claimed::Metadata(_)) => {
-            format!("false {kind}")
+        "dereferenceable" | "sret" | "byref" | "out-of-bounds access" if makes_object => {
+            return format!("too few bytes{after}");
         }
-        (Culprit::NewClaim(_), ..) => format!("false {kind}{with}"),
-        (Culprit::Rewrite, ..) if found.class == Class::Termination => "changed termination".into(),
-        (Culprit::Rewrite, Some(label), _) => format!("wrong rewrite, {label}"),
-        (Culprit::Rewrite, ..) if found.claim.is_some() => format!("stale {kind}{after}"),
-        (Culprit::Rewrite, ..) if is_changed_behaviour(found) => {
-            let class = if found.class == Class::Definite {
-                String::new()
-            } else {
-                format!(" ({})", found.class)
-            };
-            format!("changed behaviour{after}{with}{class}")
+        // An access's alignment is a claim like any other.
+        "misaligned access" => return format!("false align{with}"),
+        _ => {}
+    }
+    let is_endless = found.class == Class::Termination;
+    let is_unreachable = kind == "unreachable reached";
+    match (culprit, found.label) {
+        (Culprit::NewClaim, Some(label)) => format!("false {kind}, {label}"),
+        (Culprit::NewClaim, None) if is_metadata || is_endless => format!("false {kind}"),
+        (Culprit::NewClaim, None) => format!("false {kind}{with}"),
+        (_, Some(label)) => format!("wrong rewrite, {label}"),
+        _ if is_metadata => format!("stale metadata{after}"),
+        _ if found.claim.is_some() => format!("stale {kind}{after}"),
+        _ if is_endless && (is_unreachable || is_changed_behaviour(found)) => {
+            "changed termination".into()
         }
-        (Culprit::Rewrite, ..) => format!("{kind}{after}{with}"),
+        _ if is_changed_behaviour(found) => format!("changed behaviour{after}{with}"),
+        // What follows a new `unreachable` goes with it, so other rewrites tell nothing.
+        _ if is_unreachable || rewrite.is_none() => format!("{kind}{with}"),
+        _ => format!("{kind}{after}"),
     }
 }

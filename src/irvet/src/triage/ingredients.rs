@@ -43,6 +43,13 @@ pub(super) enum Ingredient {
 
 use Ingredient::*;
 
+impl Ingredient {
+    /// Whether a pass that misreads this goes wrong in every way at once.
+    pub(super) fn is_a_cause(self) -> bool {
+        matches!(self, ExternallyInitialized | Callback | Interposable)
+    }
+}
+
 pub(super) fn main_ingredient(module: &Module) -> Option<Ingredient> {
     let of_globals = module.globals().filter_map(|(id, global)| of_global(module, id, global));
     let of_insts = module.bodies().flat_map(|(_, body)| {

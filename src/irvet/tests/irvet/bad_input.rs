@@ -120,7 +120,7 @@ fn untidy_files_give_the_same_result() {
             .map(|command| desk.irvet(command).stdout)
     };
     let clean = results(MISCOMPILED.as_bytes());
-    assert!(clean[1].contains("nonnull"));
+    assert!(clean[1].contains("miscompilation"));
     assert_eq!(results(MISCOMPILED.replace('\n', "\r\n").as_bytes()), clean);
     assert_eq!(results(format!("\u{feff}{MISCOMPILED}").as_bytes()), clean);
     assert_eq!(results(MISCOMPILED.trim_end().as_bytes()), clean);

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::desk::{Desk, Ran};
 
 /// Three blocks, with a few findings.
-const CAMPAIGN: &str = "fuzz -p ipsccp --llvm --size 20 --cases 1536 --json";
+const CAMPAIGN: &str = "fuzz -p ipsccp -p function-attrs -p globalopt --llvm --cases 1536 --json";
 
 /// The result without its times and paths.
 fn essence(ran: &Ran) -> Value {

@@ -61,6 +61,11 @@ fn the_attributor_refines_its_input() {
 }
 
 #[test]
+fn the_arc_optimizer_refines_its_input() {
+    holds(FuzzTarget::Arc, 3000);
+}
+
+#[test]
 fn a_wrong_pass_is_caught_and_its_case_shrunk() {
     let promise_too_much = |module: &mut Module| {
         let cx = module.cx.clone();

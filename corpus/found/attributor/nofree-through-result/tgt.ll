@@ -1,10 +1,10 @@
-declare void @free(ptr)
+declare void @f(ptr)
 
 declare ptr @f8(ptr nofree)
 
 define void @f0(ptr nofree %p) {
 entry:
   %call = call ptr @f8(ptr nofree %p)
-  call void @free(ptr %call)
+  call void @f(ptr %call)
   ret void
 }

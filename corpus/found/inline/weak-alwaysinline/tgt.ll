@@ -1,9 +1,0 @@
-define weak void @f3() alwaysinline {
-entry:
-  ret void
-}
-
-define void @f1() {
-entry:
-  ret void
-}

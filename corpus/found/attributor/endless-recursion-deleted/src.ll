@@ -1,0 +1,5 @@
+define void @f14() {
+entry:
+  call void @f14()
+  ret void
+}

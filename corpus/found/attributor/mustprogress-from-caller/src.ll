@@ -1,0 +1,16 @@
+@g16 = external global { i8, i8 }
+
+define internal void @f20(...) {
+entry:
+  store { i8, i8 } zeroinitializer, ptr @g16, align 1
+  br label %bb
+
+bb:
+  br label %bb
+}
+
+define void @f17(...) mustprogress {
+entry:
+  call void (...) @f20()
+  ret void
+}

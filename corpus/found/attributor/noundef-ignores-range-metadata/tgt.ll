@@ -1,0 +1,15 @@
+@g9 = internal global i32 11
+
+define void @f8() mustprogress nofree norecurse nosync nounwind willreturn memory(write) {
+entry:
+  store i32 0, ptr @g9, align 4
+  ret void
+}
+
+define noundef i32 @f13() mustprogress nofree norecurse nosync nounwind willreturn memory(read) {
+entry:
+  %load = load i32, ptr @g9, align 4, !range !0
+  ret i32 %load
+}
+
+!0 = !{i32 2, i32 4}

@@ -1,0 +1,9 @@
+define i1 @f1() mustprogress nofree norecurse nosync nounwind willreturn memory(none) {
+entry:
+  ret i1 undef
+}
+
+define i1 @f() mustprogress nofree norecurse nosync nounwind willreturn memory(none) {
+entry:
+  unreachable
+}

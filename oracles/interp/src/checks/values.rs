@@ -139,9 +139,17 @@ impl<'p> Machine<'p> {
         {
             return Ok(());
         }
+        // In a source, null must be valid on both sides of a call: LLVM asks either of them.
+        let is_null = pointer.is_known() && pointer.bits == 0 && ty == TypeId::PTR;
+        if is_null
+            && self.role.is_source()
+            && !self.frames.iter().rev().take(2).all(|frame| self.allows_null(frame))
+        {
+            return Err(Fault::broken(claim).into());
+        }
         let space = match self.module.cx[ty].addr_space().unwrap_or_default() {
             // On entry, the callee's `null_pointer_is_valid` is not in force yet.
-            _ if self.is_callee_null_valid() => AddrSpace(1),
+            _ if self.frames.last().is_some_and(|frame| self.allows_null(frame)) => AddrSpace(1),
             space => space,
         };
         let object = self.require_extent(Fault::broken(claim), pointer, space, len)?;
@@ -152,9 +160,8 @@ impl<'p> Machine<'p> {
         Ok(())
     }
 
-    fn is_callee_null_valid(&self) -> bool {
-        let contract = self.frames.last().and_then(|frame| frame.contract);
-        contract.is_some_and(|contract| {
+    fn allows_null(&self, frame: &Frame) -> bool {
+        frame.contract.is_some_and(|contract| {
             self.module.cx[contract.attrs].has(AttrKind::NullPointerIsValid)
         })
     }

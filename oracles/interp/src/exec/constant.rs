@@ -1,7 +1,9 @@
 //! Constants, and the globals that they initialize.
 
 use cranelift_entity::EntityRef;
-use irvet_ir::{ConstId, ConstKind, Global, GlobalId, GlobalKind, Linkage, Type, UnnamedAddr};
+use irvet_ir::{
+    ConstId, ConstKind, Context, Global, GlobalId, GlobalKind, Linkage, Type, UnnamedAddr,
+};
 use smallvec::SmallVec;
 
 use super::Typed;
@@ -17,6 +19,16 @@ fn address_kind(global: &Global, is_constant: bool) -> Address {
         Some(UnnamedAddr::Global) => Address::Chosen,
         _ if global.linkage.is_local() => Address::Chosen,
         _ => Address::Fixed,
+    }
+}
+
+/// LLVM reads an aggregate of nothing but poison as `poison`, padding included.
+fn is_all_poison(cx: &Context, id: ConstId) -> bool {
+    match &cx[id].kind {
+        ConstKind::Aggregate(parts) => {
+            !parts.is_empty() && parts.iter().all(|&part| is_all_poison(cx, part))
+        }
+        kind => *kind == ConstKind::Poison,
     }
 }
 
@@ -99,7 +111,7 @@ impl Machine<'_> {
         match (&cx[id].kind, &cx[ty]) {
             (ConstKind::Zero, _) => bytes.fill(range, Cell::int(0)),
             (ConstKind::Undef, _) => bytes.fill(range, Cell::undef(8)),
-            (ConstKind::Poison, _) => bytes.fill(range, Cell::POISON),
+            _ if is_all_poison(cx, id) => bytes.fill(range, Cell::POISON),
             (ConstKind::Bytes(data), _) => bytes.put_plain(offset, data),
             (ConstKind::Aggregate(parts), &Type::Array { element, .. }) => {
                 let stride = layout.alloc_size(element) as usize;

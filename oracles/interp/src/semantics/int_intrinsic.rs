@@ -70,7 +70,6 @@ pub(crate) fn evaluate(
         BSwap => return Some(first.rearranged(|bits| reversed(bits, 8))),
         BitReverse => return Some(first.rearranged(|bits| reversed(bits, 1))),
         FShl | FShr => {
-            // `count(width)` fits from two bits up; at one bit every amount is zero.
             let amount = args.get(2)?.bits.unsigned_div_rem(&count(width));
             let amount = amount.and_then(|(_, rest)| shift_amount(&rest)).unwrap_or(0);
             let left = if intrinsic == FShl { amount } else { width - amount };

@@ -1,7 +1,7 @@
 //! Operations on known values of up to 64 bits, for the specialized steps.
 //!
 //! Each gives `None` where the result is not an ordinary value, and leaves it to [`int`] and
-//! [`float`] to say what it is then. A property test holds the two to the same answers.
+//! [`float`] to say what it is then. A test holds the two to the same answers.
 //!
 //! [`int`]: super::int
 //! [`float`]: super::float

@@ -364,3 +364,14 @@ define void @f() null_pointer_is_valid {
 
 ;; a byval copy has just its type's size => dereferenceable on parameter
 define void @f(ptr [[|dereferenceable(2)]] byval(i8) %p) { ret void }
+
+;; null is dereferenceable only if the callee says so too => discarded
+define internal void @g(ptr dereferenceable(1) [[|nonnull]] %p) { ret void }
+define void @f() null_pointer_is_valid {
+  call void @g(ptr null)
+  ret void
+}
+
+;; an initializer of nothing but poison has poison padding => sound
+@g = global { i8, i32 } [[{ i8 poison, i32 poison }|poison]]
+define void @f() { ret void }

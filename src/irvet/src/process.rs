@@ -98,9 +98,7 @@ pub(crate) struct Group {
 /// Each line on the pipe is `end`, the id of a [`Background`] process, or empty once that has exited.
 const LEADER: &str = r#"
 end() {
-  kill -s STOP "$1"
-  for child in $(cat /proc/"$1"/task/*/children); do end "$child"; done
-  kill -s KILL "$1"
+  for child in $(cat /proc/"$1"/task/*/children; kill -s KILL "$1"); do end "$child"; done
 }
 watched=
 while read line && [ "$line" != end ]; do watched=$line; done

@@ -70,6 +70,9 @@ pub(crate) fn stages() -> impl Iterator<Item = &'static Stage> {
     EARLY.iter().chain(LATE)
 }
 
+/// The place in [`EARLY`] of the stage that removes unused globals.
+pub(crate) const SWEEP: usize = 3;
+
 /// The stages that yield the most for a test, big cuts first.
 pub(crate) const EARLY: &[Stage] = stages! {
     All { "strip-debug-info" debug_info::strip_module, }
@@ -77,12 +80,14 @@ pub(crate) const EARLY: &[Stage] = stages! {
     Half { "function-bodies" function_bodies::remove, }
     All {
         "special-globals" variables::special,
-        "unreachable-basic-blocks" basic_blocks::unreachable,
-        "simplify-cfg" simplify_cfg::merge_blocks,
         "aliases" aliases::aliases,
         "ifuncs" aliases::ifuncs,
         "functions" functions::unused_declarations,
         "global-variables" variables::unused,
+    }
+    All {
+        "unreachable-basic-blocks" basic_blocks::unreachable,
+        "simplify-cfg" simplify_cfg::merge_blocks,
         "arguments" arguments::unused,
     }
     Half { "functions" functions::definitions, }

@@ -12,12 +12,15 @@ use std::rc::Rc;
 use irvet_ir::Module;
 
 use super::bisect::Bisection;
-use crate::reductions::{EARLY, Opening, Reduction, stages};
+use crate::reductions::{EARLY, Opening, Reduction, SWEEP, stages};
 use crate::sites;
 use crate::{Attempt, Passes};
 
 /// The rejections in a row after which a stage lets the others go first.
 const PATIENCE: u32 = 12;
+
+/// So many globals without a body cost about as much time as a test of their removal.
+const CLUTTER: usize = 400;
 
 #[derive(Clone)]
 pub(super) struct Plan {
@@ -80,13 +83,17 @@ impl Plan {
     }
 
     fn start_stage(&mut self, best: &Module) -> Option<usize> {
-        let open =
-            self.stages[..self.reach].iter_mut().enumerate().filter(|(_, stage)| !stage.is_done);
-        let (index, stage) = open.min_by_key(|(_, stage)| stage.misses / PATIENCE)?;
+        let open = self.stages[..self.reach].iter().enumerate().filter(|(_, stage)| !stage.is_done);
+        let (index, _) = open.min_by_key(|(_, stage)| stage.misses / PATIENCE)?;
+        self.resume(index, best);
+        self.current
+    }
+
+    fn resume(&mut self, index: usize, best: &Module) {
+        let stage = &mut self.stages[index];
         let sites = sites::list(&stage.reductions, best);
         Rc::make_mut(&mut stage.bisection).resume(sites, stage.opening);
         self.current = Some(index);
-        self.current
     }
 
     pub(super) fn rejected(&mut self) {
@@ -103,6 +110,12 @@ impl Plan {
         let stage = self.current_stage();
         stage.misses = 0;
         Rc::make_mut(&mut stage.bisection).accepted(sites::list(&stage.reductions, best));
+        // Once most bodies are gone, reading what they leave behind is most of a test's time.
+        if self.current < Some(SWEEP)
+            && best.globals().count() > 4 * best.bodies().count() + CLUTTER
+        {
+            self.resume(SWEEP, best);
+        }
     }
 
     fn current_stage(&mut self) -> &mut StageState {

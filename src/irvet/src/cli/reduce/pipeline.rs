@@ -8,7 +8,7 @@ use irvet::ir::Module;
 use irvet::report::{shell_words, text};
 use irvet::subject::SubjectError;
 use irvet::triage::{Failure, SameFault, minimize_with};
-use irvet::{Fault, Pipeline, Setup, Tester, Trial};
+use irvet::{Fault, Pipeline, Setup, Tester, Trial, refine};
 use irvet_reduce::{Options, Test};
 
 use super::Input;
@@ -47,16 +47,21 @@ pub(super) fn reduce(
 fn find_fault(tester: &mut Tester, pipeline: &Pipeline, input: &Input) -> Result<Failure> {
     let trial = Trial::refinement(pipeline.clone());
     let mut examination = tester.examine(&trial, &input.module)?;
-    if examination.faults.is_empty()
-        && let Some(target) = examination.target.take()
-    {
-        let quick = std::mem::take(&mut tester.oracle);
+    let quick = tester.oracle.clone();
+    // A whole program needs few runs, but long ones. The witness keeps its fuel for the reduction.
+    let long = |fuel| refine::Options { runs: 64, patience: u32::MAX, fuel, ..quick.clone() };
+    for effort in [long(200_000), refine::Options::default(), long(20_000_000)] {
+        let Some(target) = examination.target.take().filter(|_| examination.faults.is_empty())
+        else {
+            break;
+        };
+        tester.oracle = effort;
         examination = match tester.baseline {
             Some(_) => tester.examine(&trial, &input.module)?,
             None => tester.compare(&input.module, target),
         };
-        tester.oracle = quick;
     }
+    tester.oracle = quick;
     let path = input.path.display();
     match (
         examination.faults.into_iter().min_by_key(Fault::class),

@@ -15,7 +15,7 @@ use crate::deduce::{
     NoSync, NoUndef, NoUnwind, NonConvergent, NonNull, Origins, PointerUsage, Potential, Property,
     Usage, Values, WillReturn,
 };
-use crate::program::{Call, FuncId, Function, Place, Position, Site, is_copied};
+use crate::program::{Call, FuncId, Function, Place, Position, Program, Site, is_copied};
 use crate::solver::Solver;
 use crate::{Feature, Options, Statistics, implies};
 
@@ -84,6 +84,8 @@ struct Annotator<'a, 'p> {
     options: &'a Options,
     statistics: &'a mut Statistics,
     annotations: Annotations,
+    /// Whether some function has `null_pointer_is_valid`.
+    has_valid_null: bool,
     targets: Vec<Target<'p>>,
     /// Interning a set is slow, and most edits repeat.
     merged: FxHashMap<(AttrSetId, SmallVec<[Attr; 4]>), AttrSetId>,
@@ -99,7 +101,10 @@ pub(crate) fn plan(
     let functions: Vec<_> =
         functions.filter(|f| f.is_annotatable && solver.is_called(f.id)).collect();
     let (annotations, targets, merged) = Default::default();
-    let mut annotator = Annotator { solver, options, statistics, annotations, targets, merged };
+    let has_valid_null =
+        program.functions.values().any(|function| function.attrs.has(AttrKind::NullPointerIsValid));
+    let mut annotator =
+        Annotator { solver, options, statistics, annotations, has_valid_null, targets, merged };
     functions
         .iter()
         .filter(|function| function.is_exact)
@@ -144,6 +149,14 @@ impl<'p> Annotator<'_, 'p> {
                 }
                 _ => bits(&[Feature::NoUndef, Feature::Returned]),
             };
+            // LLVM reads a callee's `nonnull` as true of the argument too, which for a copy it need not be.
+            if self.has_valid_null && stated.iter().any(|set| is_copied(set)) {
+                features &= !bits(&[Feature::NonNull, Feature::Dereferenceable]);
+            }
+            // `writable` writes as many bytes as are dereferenceable.
+            if is_writable(program, value) {
+                features &= !bits(&[Feature::Dereferenceable, Feature::DereferenceableOrNull]);
+            }
             if stated.iter().any(|set| set.has(AttrKind::NoUndef)) {
                 features &= !bits(&[Feature::NoUndef]);
             }
@@ -306,6 +319,18 @@ impl<'p> Annotator<'_, 'p> {
         });
         attrs.set(target.position, *set);
     }
+}
+
+/// Whether `writable` stands on the position, or on an argument for it.
+fn is_writable(program: &Program, position: Position) -> bool {
+    let is_stated = |position| {
+        program.has_promises(position)
+            && program.attr_sets(position).any(|set| set.has(AttrKind::Writable))
+    };
+    is_stated(position)
+        || matches!(program.place(position), Place::Param(function, param)
+            if program.is_pointer(position)
+                && program[function].callers.iter().any(|&call| is_stated(program.argument(call, param.as_u32()))))
 }
 
 /// A function that names a convergence token must stay `convergent`, even if that code is dead.

@@ -142,6 +142,12 @@ impl Effects<'_, '_> {
             self.add(MemoryLocation::Inaccessible, ModRef::all());
         }
         let on_arguments = effects.get(MemoryLocation::Argument);
+        for index in 1 + call.call.arg_count as usize..call.call.data_operand_count() {
+            let operand = program.operand(site, index);
+            if program.is_pointer(operand) {
+                self.add_access(operand, call.bundle_memory().anywhere() & effects.anywhere());
+            }
+        }
         for index in 0..call.call.arg_count {
             if self.covers_all_pointers(ModRef::all()) {
                 return;

@@ -5,7 +5,6 @@
 
 use irvet_analysis::Demand;
 use irvet_analysis::pointer::GlobalAddress;
-use irvet_ir::attr::{MemoryLocation, ModRef};
 use irvet_ir::{
     AttrKind, AttrSet, BinOp, CastOp, ConstId, ConstKind, Flags, Inst, Intrinsic, MdKind, Op,
 };
@@ -45,12 +44,13 @@ fn makes_no_poison(solver: &mut Solver, position: Position) -> bool {
         let inst = program.inst(site);
         let is_undefined = match inst.op {
             Op::Select => !solver.get::<NoUndef>(program.operand(site, 0)),
-            // LangRef, `memory`: reading what may only be written gives poison.
+            // LangRef, `memory`: under a caller that may only write a variable, reading it gives poison.
             Op::Load(_) => {
-                let is_own = program.objects.slot_of(site).is_none_or(|slot| slot.is_private);
-                let allowed = program[site.function].attrs.memory().get(MemoryLocation::Other);
-                !is_own && !allowed.contains(ModRef::READ)
-                    || inst.metadata.get(MdKind::NoFpClass).is_some()
+                let is_free = match program.objects.slot_of(site) {
+                    Some(slot) => slot.is_private,
+                    None => reads_constant(program, inst),
+                };
+                !is_free || inst.metadata.get(MdKind::NoFpClass).is_some()
             }
             _ => false,
         };
@@ -68,6 +68,13 @@ fn makes_no_poison(solver: &mut Solver, position: Position) -> bool {
             && is_met::<Values>(solver, position, metadata)
             && is_met::<FpClass>(solver, position, metadata)
             && !may_violate_untracked(program, position, metadata)
+}
+
+fn reads_constant(program: &Program, load: &Inst) -> bool {
+    let address = load.operands[0].as_const().and_then(|id| GlobalAddress::of(program.module, id));
+    address
+        .and_then(|address| program.module[address.global].as_variable())
+        .is_some_and(|variable| variable.is_constant)
 }
 
 /// Whether the value has the fact `F` that the attributes and metadata on it ask for.

@@ -82,9 +82,9 @@ impl Usage {
         self
     }
 
-    /// What is left of this usage under the attributes of a parameter.
-    fn limited_by(self, attrs: &AttrSet) -> Self {
-        let access = self.access & attrs.pointer_access();
+    /// This usage, with what the attributes of a parameter add to it and take from it.
+    fn under(self, attrs: &AttrSet) -> Self {
+        let access = (self.access | implicit_access(attrs)) & attrs.pointer_access();
         let may_free =
             self.may_free && access.contains(ModRef::WRITE) && !attrs.has(AttrKind::NoFree);
         Self { captures: self.captures & attrs.captures(), access, may_free, ..self }
@@ -113,6 +113,11 @@ impl Deduction for PointerUsage {
     }
 }
 
+/// LangRef, `memory`: a constant may be read whatever the attribute says, also through a parameter.
+fn allowed_on_arguments(attrs: &AttrSet) -> ModRef {
+    attrs.memory().get(MemoryLocation::Argument) | ModRef::READ
+}
+
 fn of_param(solver: &mut Solver, function: &Function, param: ParamId) -> Usage {
     let mut usage = solver.usage_of(function, param.into());
     if usage.escapes() {
@@ -121,13 +126,14 @@ fn of_param(solver: &mut Solver, function: &Function, param: ParamId) -> Usage {
         if !solver.get::<NoSync>(function.id) && may_write(solver.get::<Memory>(function.id)) {
             access = ModRef::all();
         }
-        usage.access |= access;
+        usage.access |=
+            access | (ModRef::READ - function.attrs.memory().get(MemoryLocation::Argument));
         usage.may_free |= access.contains(ModRef::WRITE);
     }
-    usage.access &= function.attrs.memory().get(MemoryLocation::Argument);
+    usage.access &= allowed_on_arguments(function.attrs);
     usage.may_free = usage.may_free && !solver.get::<NoFree>(function.id);
     let attrs = function.param_attrs(param);
-    usage.limited_by(attrs).join(Usage::accessing(implicit_access(attrs)))
+    usage.under(attrs)
 }
 
 impl<'p> Solver<'p> {
@@ -202,7 +208,13 @@ impl<'p> Solver<'p> {
                         let passed = self.argument_usage(site, index);
                         self.with_returned_copy(site, passed, now)
                     }
-                    Some(CallOperand::Callee) => Usage::accessing(ModRef::READ),
+                    // A call with several known callees may become a test of the address.
+                    Some(CallOperand::Callee) => {
+                        let is_tested = self.callees(site, program.call(site)).len() > 1;
+                        let parts =
+                            if is_tested { CaptureParts::ADDRESS } else { CaptureParts::empty() };
+                        Usage { access: ModRef::READ, ..Usage::capturing(parts) }
+                    }
                     Some(operand)
                         if program.call(site).operand_has(operand, AttrKind::Captures, true) =>
                     {
@@ -269,17 +281,14 @@ impl<'p> Solver<'p> {
             usage = usage.join(match body {
                 _ if attrs.has(AttrKind::ByVal) => Usage::accessing(ModRef::READ),
                 Some(body) => self.get::<PointerUsage>(body.param(param)),
-                None => self
-                    .opaque_usage(site, call, callee)
-                    .limited_by(attrs)
-                    .join(Usage::accessing(implicit_access(attrs))),
+                None => self.opaque_usage(site, call, callee).under(attrs),
             });
         }
         let attrs = &program.module.cx[call.call.attrs.get(position)];
         let of_site = &program.module.cx[call.call.attrs.get(AttrPosition::Function)];
-        usage.access &= of_site.memory().get(MemoryLocation::Argument);
+        usage.access &= allowed_on_arguments(of_site);
         usage.may_free &= !of_site.has(AttrKind::NoFree);
-        usage = usage.limited_by(attrs).join(Usage::accessing(implicit_access(attrs)));
+        usage = usage.under(attrs);
         if info.intrinsic.is_some()
             && BlockAccess::of(program.module, call.inst).is_some_and(|block| block.is_volatile)
         {

@@ -7,8 +7,8 @@
 use irvet_analysis::pointer::{GlobalAddress, Step};
 use irvet_analysis::{IntSet, Range, fold};
 use irvet_ir::{
-    AttrSet, CastOp, ConstExpr, ConstId, ConstKind, Flags, Inst, IntPred, Intrinsic, MdKind, Op,
-    TypeId,
+    AttrSet, CastOp, ConstExpr, ConstId, ConstKind, Flags, Inst, IntPred, Intrinsic, MdKind,
+    Module, Op, TypeId,
 };
 
 use super::potential::{Potential, ValueSet};
@@ -89,7 +89,13 @@ impl ValueFact for Values {
                 _ => part.named_global().is_none_or(|global| module[global].thread_local.is_none()),
             };
         });
-        if is_movable { ValueSet::of(&module.cx, constant) } else { ValueSet::ANYTHING }
+        match GlobalAddress::of(module, constant) {
+            _ if !is_movable => ValueSet::ANYTHING,
+            Some(address) if !module.cx[constant].children().is_empty() => {
+                ValueSet::of(&module.cx, plain_address(module, address))
+            }
+            _ => ValueSet::of(&module.cx, constant),
+        }
     }
 
     fn of_attrs(program: &Program, position: Position, attrs: &AttrSet) -> ValueSet {
@@ -238,16 +244,22 @@ fn fold_step(solver: &mut Solver, site: Site, inst: &Inst) -> ValueSet {
     }
     fold_each(solver, base, |base| {
         let base = GlobalAddress::of(module, base)?;
-        let (global, offset) = (module.address_of(base.global), base.offset.checked_add(offset?)?);
-        let operands = [global, module.cx.int(TypeId::I64, offset.into())].into();
-        let step =
-            ConstExpr { op: Op::Gep(TypeId::I8), flags: Flags::empty(), operands, in_range: None };
-        Some(if offset == 0 {
-            global
-        } else {
-            module.cx.constant(inst.ty, ConstKind::Expr(step.into()))
-        })
+        let offset = base.offset.checked_add(offset?)?;
+        Some(plain_address(module, GlobalAddress { offset, ..base }))
     })
+}
+
+/// The one spelling of an address. With two, a parameter could stay while a pointer that is based on
+/// it became a constant, and so stopped being argument memory.
+fn plain_address(module: &Module, address: GlobalAddress) -> ConstId {
+    let (cx, global) = (&module.cx, module.address_of(address.global));
+    if address.offset == 0 {
+        return global;
+    }
+    let operands = [global, cx.int(TypeId::I64, address.offset.into())].into();
+    let step =
+        ConstExpr { op: Op::Gep(TypeId::I8), flags: Flags::empty(), operands, in_range: None };
+    cx.constant(cx[global].ty, ConstKind::Expr(step.into()))
 }
 
 /// `icmp` of pointers or of wide integers.

@@ -50,6 +50,9 @@ pub(crate) fn plan(
         return Rewrites::default();
     }
     let program = solver.program;
+    let may_test = !specialize::address_is_hidden(solver);
+    let options =
+        &options.clone().retaining(|feature| may_test || feature != Feature::SpecializeCalls);
     let mut bodies = Vec::with_capacity(program.functions.len());
     for function in program.functions.values().filter(|function| function.is_editable) {
         if solver.is_called(function.id) {

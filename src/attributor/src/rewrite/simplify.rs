@@ -1,7 +1,7 @@
 //! Value simplification. A value becomes a constant if that is its only potential value, and
 //! otherwise an earlier value if that is its only origin. Both see through calls and memory.
 
-use irvet_ir::{AttrKind, Flags, InstId, TailKind, Type, Value};
+use irvet_ir::{AttrKind, Flags, InstId, TailKind, Type, TypeId, Value};
 use rustc_hash::FxHashMap;
 
 use crate::deduce::{Origins, Values};
@@ -18,13 +18,22 @@ pub(super) fn plan(solver: &mut Solver, function: &Function) -> FxHashMap<Value,
                 .extend(constant(solver, position).map(|constant| (param.into(), constant)));
         }
     }
+    // Where a copy of the `returned` parameter is poison, a constant would refine it, but might
+    // differ from the parameter.
+    let is_void = solver.program.type_of(function.returned()) == TypeId::VOID;
+    let returned =
+        (!is_void).then(|| solver.get::<Origins>(function.returned()).same_param(solver.program));
+    let returned = returned.flatten().map(Value::from);
     for &block in flow.cfg.reverse_postorder() {
         let executed = solver.reach(function, block).executed as usize;
         for &id in
             flow.body[block].insts()[..executed].iter().filter(|&&id| is_replaceable(function, id))
         {
-            let simpler = constant(solver, function.result(id))
-                .or_else(|| earlier_value(solver, function, id));
+            let earlier = earlier_value(solver, function, id);
+            let simpler = earlier
+                .filter(|_| earlier == returned)
+                .or_else(|| constant(solver, function.result(id)))
+                .or(earlier);
             replacements.extend(simpler.map(|simpler| (id.into(), simpler)));
         }
     }

@@ -2,7 +2,7 @@
 //! one callee needs none of this: value simplification makes it direct.
 
 use irvet_ir::{
-    Body, ConstId, Context, Inst, InstId, IntPred, MdKind, Op, TailKind, TypeId, Value,
+    AttrKind, Body, ConstId, Context, Inst, InstId, IntPred, MdKind, Op, TailKind, TypeId, Value,
 };
 
 use crate::deduce::{Potential, Values};
@@ -21,6 +21,25 @@ pub(super) fn plan(solver: &mut Solver, function: &Function) -> Vec<Dispatch> {
     indirect.filter_map(|call| dispatch(solver, function, call.site.inst)).collect()
 }
 
+/// Whether the input promises that some constant pointer's address is not looked at. A test of the
+/// callee might then break that promise.
+pub(super) fn address_is_hidden(solver: &mut Solver) -> bool {
+    let program = solver.program;
+    let hides = |position| {
+        program.has_promises(position)
+            && program.attr_sets(position).any(|set| set.has(AttrKind::Captures))
+    };
+    program.functions.values().filter(|function| !function.is_open).any(|function| {
+        function.params().any(|(param, position)| {
+            let mut arguments =
+                function.callers.iter().map(|&call| program.argument(call, param.as_u32()));
+            program.is_pointer(position)
+                && (hides(position) || arguments.any(hides))
+                && matches!(solver.get::<Values>(position).defined(), Potential::Constants(_))
+        })
+    })
+}
+
 fn dispatch(solver: &mut Solver, function: &Function, call: InstId) -> Option<Dispatch> {
     let (module, inst) = (function.flow.module, &function.flow.body[call]);
     let Op::Call(described) = &inst.op else { return None };
@@ -33,7 +52,7 @@ fn dispatch(solver: &mut Solver, function: &Function, call: InstId) -> Option<Di
     };
     // A test around a convergent call would change which threads make it together.
     let is_plain = |attrs: &irvet_ir::AttrList| {
-        !attrs.has(&module.cx, irvet_ir::AttrPosition::Function, irvet_ir::AttrKind::Convergent)
+        !attrs.has(&module.cx, irvet_ir::AttrPosition::Function, AttrKind::Convergent)
     };
     let is_callable = |callee: ConstId| {
         let target =

@@ -1,0 +1,90 @@
+; Wrong results that fuzzing has found. irvet's tests also put this file to the oracle.
+; options:
+
+@cell = global [2 x i32] zeroinitializer
+@counter = internal global i32 1
+
+declare void @unknown()
+declare void @use(i32)
+declare void @left()
+declare void @right()
+
+; The test of the callee looks at its address.
+; has: captures(address) %f
+define internal void @dispatches(ptr %f) {
+  call void %f()
+  ret void
+}
+
+; Two spellings of one address make the parameter a constant too.
+; has: @steps_back()
+; has: memory(write, inaccessiblemem: none
+define internal void @steps_back(ptr %p) {
+  %first = getelementptr i32, ptr %p, i64 -1
+  store i32 0, ptr %first
+  ret void
+}
+
+define void @entry() {
+  call void @dispatches(ptr @left)
+  call void @dispatches(ptr @right)
+  %second = getelementptr i32, ptr @cell, i64 1
+  call void @steps_back(ptr %second)
+  call void @steps_back(ptr getelementptr (i32, ptr @cell, i64 1))
+  store i32 2, ptr @counter
+  ret void
+}
+
+; has: argmem: read)
+define void @deoptimizes(ptr %p) {
+  call void @unknown() [ "deopt"(ptr %p) ]
+  ret void
+}
+
+; A caller with memory(write) makes the load poison.
+; lacks: noundef
+define void @reads_variable() {
+  %v = load i32, ptr @counter
+  call void @use(i32 %v)
+  ret void
+}
+
+; The pointer may be to a constant.
+; has: (ptr nofree noundef nonnull readonly captures(none) dereferenceable(1) %p)
+define i8 @reads_despite_memory(ptr %p) memory(none) {
+  %v = load i8, ptr %p
+  ret i8 %v
+}
+
+; lacks: writeonly
+define void @dead_but_readonly(ptr dead_on_return readonly %p) {
+  ret void
+}
+
+; lacks: dereferenceable
+define void @may_write_back(ptr writable %p) {
+  store i8 0, ptr %p
+  ret void
+}
+
+; The constant would refine poison, but differ from %x.
+; has: ret i8 %x
+; lacks: ret i8 0
+define i8 @returns_argument(i8 %x, i1 %again) {
+  br i1 %again, label %recurse, label %done
+recurse:
+  %r = call i8 @returns_argument(i8 range(i8 0, 1) %x, i1 false)
+  ret i8 %r
+done:
+  ret i8 %x
+}
+
+; lacks: nonnull
+define void @takes_copy(ptr byval(i8) %p) {
+  ret void
+}
+
+define void @copies_from_null() null_pointer_is_valid {
+  call void @takes_copy(ptr byval(i8) null)
+  ret void
+}

@@ -23,6 +23,7 @@
 pub mod bitcode;
 pub mod campaign;
 mod case;
+pub mod compare;
 mod fault;
 pub mod files;
 pub mod finding;

@@ -1,6 +1,7 @@
 //! The command line: one file for each command, each with its `Args` and its `run`.
 
 mod check;
+mod compare;
 mod fuzz;
 mod generate;
 mod generator;
@@ -45,6 +46,7 @@ Exit status:
 enum Command {
     Fuzz(fuzz::Args),
     Check(check::Args),
+    Compare(compare::Args),
     Opt(opt::Args),
     Reduce(reduce::Args),
     Run(run::Args),
@@ -93,6 +95,7 @@ pub(crate) fn main() -> ExitCode {
     let result = match Cli::parse_from(arguments()).command {
         Command::Fuzz(args) => fuzz::run(args),
         Command::Check(args) => check::run(args),
+        Command::Compare(args) => compare::run(args),
         Command::Opt(args) => opt::run(args),
         Command::Reduce(args) => reduce::run(args),
         Command::Run(args) => run::run(args),

@@ -1,6 +1,7 @@
 //! The things that irvet holds to be true of every module. Each is one function, in its own file.
 
 mod attribute_lists;
+mod missed_deductions;
 mod reducer;
 pub(crate) mod refinement;
 mod round_trip;
@@ -44,6 +45,8 @@ pub enum Property {
     Signature,
     /// The reducer's candidates are valid and smaller, and its result is an interesting fixed point
     Reducer,
+    /// Counts the attributes that LLVM's passes find and irvet's Attributor does not
+    MissedDeductions,
 }
 
 /// A property that looks at one module at a time.
@@ -52,12 +55,12 @@ type Check = fn(&mut Tester, &Pipeline, &Module) -> Result<Examination, SubjectE
 impl Property {
     /// Whether the property compares irvet with LLVM, which the subject must then be.
     pub fn needs_llvm(self) -> bool {
-        matches!(self, Self::Verifier)
+        matches!(self, Self::MissedDeductions | Self::Verifier)
     }
 
     /// Whether the pipeline makes a difference.
     pub fn runs_passes(self) -> bool {
-        matches!(self, Self::Refinement | Self::Verifier)
+        matches!(self, Self::MissedDeductions | Self::Refinement | Self::Verifier)
     }
 
     /// How many cases a campaign gives the property at a turn: fewer, the longer each takes.
@@ -81,6 +84,7 @@ impl Property {
             Self::AttributeLists => attribute_lists::examine,
             Self::Signature => signature::examine,
             Self::Reducer => reducer::examine,
+            Self::MissedDeductions => missed_deductions::examine,
         };
         // These properties test irvet itself, so a panic is a finding.
         let guarded = |module| {

@@ -3,6 +3,7 @@
 mod bad_input;
 mod campaigns;
 mod check;
+mod compare;
 mod desk;
 mod docs;
 mod found;

@@ -1,0 +1,211 @@
+//! `irvet compare`
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::ops::AddAssign;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use irvet::compare::{Comparison, OneSided, Side, Standing};
+use irvet::ir::Module;
+use irvet::report::text::printable;
+use irvet::subject::own::Plan;
+use irvet::{Pipeline, files};
+use irvet_refine::Options;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::progress::Progress;
+use super::subject::SubjectArgs;
+use super::{Status, complain, emit};
+
+/// List the attributes that only irvet's pass finds, or only LLVM's, and test each
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  irvet compare -p 'attributor<no-rewrite>' --against function-attrs --opt opt-22 input.ll")]
+pub(super) struct Args {
+    /// The modules, or folders of them; `-` is standard input
+    #[arg(value_name = "FILE.ll", required = true)]
+    inputs: Vec<PathBuf>,
+    /// irvet's passes
+    #[arg(short, long, value_name = "PIPELINE")]
+    passes: Pipeline,
+    /// LLVM's passes; repeat it for the union of several [default: those of -p, without options]
+    #[arg(long, value_name = "PIPELINE")]
+    against: Vec<Pipeline>,
+    /// How many inputs to try on each function
+    #[arg(long, value_name = "N", default_value_t = Options::default().runs, value_parser = clap::value_parser!(u32).range(1..))]
+    runs: u32,
+    /// Print the result as one JSON object, which also lists the facts that only irvet found
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    subject: SubjectArgs,
+}
+
+/// The facts of one kind.
+#[derive(Clone, Copy, Default, Serialize)]
+struct Row {
+    both: u64,
+    only_irvet: u64,
+    only_llvm: u64,
+    /// Of `only_llvm`, those that do not hold of the input.
+    false_of_llvm: u64,
+}
+
+impl AddAssign for Row {
+    fn add_assign(&mut self, other: Self) {
+        self.both += other.both;
+        self.only_irvet += other.only_irvet;
+        self.only_llvm += other.only_llvm;
+        self.false_of_llvm += other.false_of_llvm;
+    }
+}
+
+#[derive(Default)]
+struct Results {
+    rows: BTreeMap<&'static str, Row>,
+    our_count: u64,
+    compared: u64,
+    refuted: u64,
+    listed: Vec<Value>,
+    words: String,
+}
+
+pub(super) fn run(mut args: Args) -> Result<Status> {
+    args.subject.llvm |= args.subject.opt.is_none();
+    let setup = args.subject.resolve()?;
+    ensure!(setup.baseline.is_none(), "--baseline is for the commands that judge a result");
+    let (plan, mut tester) = (Plan::new(&args.passes, false)?, setup.tester()?);
+    if args.against.is_empty() {
+        let names: Vec<_> = args.passes.passes().iter().map(|pass| pass.name.as_str()).collect();
+        args.against.push(names.join(",").parse()?);
+    }
+    let oracle = Options { runs: args.runs, ..Options::default() };
+    let paths = files::find_modules(&args.inputs)?;
+    ensure!(!paths.is_empty(), "there is no `.ll` file in {}", args.inputs[0].display());
+
+    let (progress, mut results, mut has_bad_input) = (Progress::new(), Results::default(), false);
+    for (done, path) in paths.iter().enumerate() {
+        progress.update(|| (done as f64 / paths.len() as f64, path.display().to_string()));
+        let source = match setup.read(path) {
+            Ok(source) => source,
+            Err(error) => {
+                progress.suspend(|| complain(&error.into()));
+                has_bad_input = true;
+                continue;
+            }
+        };
+        let mut theirs = Vec::new();
+        for pipeline in &args.against {
+            match tester.subject.optimize(&source, pipeline)?.into_module() {
+                Ok(output) => theirs.push(output),
+                Err(why) => progress.suspend(|| {
+                    eprintln!(
+                        "{}: left out `{pipeline}`: {}",
+                        path.display(),
+                        printable(why.lines().next().unwrap_or_default())
+                    );
+                }),
+            }
+        }
+        if !theirs.is_empty() {
+            let mut ours = source.clone();
+            plan.run(&mut ours, &mut Default::default());
+            results.add(
+                path,
+                &source,
+                Comparison::new(&mut tester.checker, &oracle, &source, &ours, &theirs),
+            );
+        }
+    }
+    drop(progress);
+    emit(if args.json { format!("{:#}\n", results.json()) } else { printable(&results.text()) })?;
+    Ok(match Status::of(results.refuted > 0, results.compared > 0) {
+        status if has_bad_input && status != Status::Found => Status::BadInput,
+        status => status,
+    })
+}
+
+impl Results {
+    fn add(&mut self, path: &Path, source: &Module, comparison: Comparison) {
+        self.compared += 1;
+        self.our_count += comparison.our_count as u64;
+        comparison.both.iter().for_each(|fact| self.rows.entry(fact.kind()).or_default().both += 1);
+        for OneSided { side, fact, standing } in comparison.one_sided {
+            let (row, is_llvm) = (self.rows.entry(fact.kind()).or_default(), side == Side::Llvm);
+            row.only_irvet += u64::from(!is_llvm);
+            row.only_llvm += u64::from(is_llvm);
+            row.false_of_llvm += u64::from(is_llvm && standing.is_false());
+            let witness =
+                if let Standing::Refuted(why) = &standing { Some(why.to_string()) } else { None };
+            self.refuted += u64::from(witness.is_some());
+            let described = fact.describe(source);
+            if is_llvm || witness.is_some() {
+                _ = writeln!(
+                    self.words,
+                    "{}: only {side}, {standing}: {described}",
+                    path.display()
+                );
+                witness
+                    .iter()
+                    .flat_map(|text| text.lines())
+                    .for_each(|line| _ = writeln!(self.words, "    {line}"));
+            }
+            self.listed.push(json!({
+                "file": path.to_string_lossy(), "side": side.to_string(), "kind": fact.kind(),
+                "fact": described, "standing": standing.to_string(), "witness": witness,
+            }));
+        }
+    }
+
+    fn total(&self) -> Row {
+        let mut total = Row::default();
+        self.rows.values().for_each(|&row| total += row);
+        total
+    }
+
+    /// The share of LLVM's facts that irvet has, and how many it has for each of LLVM's. Those
+    /// that are false do not count.
+    fn ratios(&self) -> Option<(f64, f64)> {
+        let total = self.total();
+        let theirs = Some(total.both + total.only_llvm - total.false_of_llvm)
+            .filter(|&count| count > 0)? as f64;
+        Some((total.both as f64 / theirs, self.our_count as f64 / theirs))
+    }
+
+    fn text(&self) -> String {
+        let mut text = self.words.clone() + if self.words.is_empty() { "" } else { "\n" };
+        _ = writeln!(
+            text,
+            "{:<16}{:>8}{:>12}{:>11}{:>15}",
+            "fact", "both", "only irvet", "only LLVM", "of those false"
+        );
+        for (kind, row) in
+            self.rows.iter().map(|(&kind, &row)| (kind, row)).chain([("all", self.total())])
+        {
+            _ = writeln!(
+                text,
+                "{kind:<16}{:>8}{:>12}{:>11}{:>15}",
+                row.both, row.only_irvet, row.only_llvm, row.false_of_llvm
+            );
+        }
+        if let Some((share, ratio)) = self.ratios() {
+            _ = writeln!(
+                text,
+                "irvet has {:.1}% of LLVM's facts that are not known to be false, and {ratio:.2} times as many in all.",
+                share * 100.0
+            );
+        }
+        text
+    }
+
+    fn json(&self) -> Value {
+        let (share, ratio) = self.ratios().unzip();
+        json!({
+            "files": self.compared, "kinds": self.rows, "total": self.total(), "irvet_facts": self.our_count,
+            "share": share, "ratio": ratio, "refuted": self.refuted, "one_sided": self.listed,
+        })
+    }
+}

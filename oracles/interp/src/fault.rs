@@ -102,6 +102,21 @@ pub struct Rule {
     pub text: &'static str,
 }
 
+impl Rule {
+    /// The sections of Clang's "Objective-C Automatic Reference Counting" that rules cite.
+    const ARC_SECTIONS: [&str; 4] = [
+        "Retain count semantics",
+        "Object liveness",
+        "Precise lifetime semantics",
+        "Runtime support",
+    ];
+
+    /// The document that the section belongs to.
+    pub fn document(&self) -> &'static str {
+        if Self::ARC_SECTIONS.contains(&self.section) { "The ARC specification" } else { "LangRef" }
+    }
+}
+
 macro_rules! fault_kinds {
     ($($name:ident $title:literal $section:literal $text:literal,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -165,6 +180,16 @@ fault_kinds! {
         "A callee marked `tail` does not access the caller's allocas, varargs or byval arguments.",
     FalseAssumption "false assumption" "'llvm.assume' Intrinsic"
         "The condition and each operand bundle of an assumption must hold.",
+    UseAfterFree "use of a deallocated object" "Object liveness"
+        "An object must be alive where a computation depends on it.",
+    RetainAfterFree "retain of a deallocated object" "Retain count semantics"
+        "An object may not be retained once its count has reached zero.",
+    OverRelease "over-release" "Retain count semantics"
+        "Each release or autorelease gives up a reference that was taken.",
+    StaleWeakSlot "weak slot outlives its frame" "Runtime support"
+        "A weak slot is destroyed before its storage ends.",
+    BadPoolToken "pop of a pool that is not open" "Runtime support"
+        "A pool is popped once, and not after a pool that encloses it.",
     BadVarArg "read past the variable arguments" "'va_arg' Instruction"
         "Only as many arguments may be read as were passed, each with its own type.",
     BadJump "longjmp to a call that has ended" "Function Attributes"

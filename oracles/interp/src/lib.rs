@@ -16,12 +16,14 @@ mod fault;
 mod lower;
 mod machine;
 mod memory;
+mod objc;
 mod outside;
 mod process;
 mod program;
 mod report;
 mod semantics;
 mod shape;
+mod step;
 mod value;
 
 pub use builtins::is_library_name;
@@ -33,6 +35,7 @@ pub use machine::{Limits, Machine, Pause, RunChoices, VolatileAccess};
 pub use memory::{
     Address, Bytes, Footprint, Liveness, NewObject, Object, ObjectId, ObjectKind, OriginId,
 };
+pub use objc::{Instances, attached_call, runtime_function};
 pub use outside::ExternalCall;
 pub use process::{Process, Stopped, run_main};
 pub use program::{GlobalName, Placement, Program, Role, region};

@@ -160,6 +160,7 @@ pub struct Machine<'p> {
     pub(crate) steps: u64,
     pub(crate) progress: Progress,
     pub(crate) system: System<'p>,
+    pub(crate) objc: crate::objc::Runtime,
     pub(crate) decisions: usize,
     pub(crate) has_undef_constant: bool,
     pub(crate) has_loaded_undef: bool,
@@ -202,6 +203,7 @@ impl<'p> Machine<'p> {
             steps: 0,
             progress: Progress::default(),
             system: System::default(),
+            objc: Default::default(),
             decisions: 0,
             has_undef_constant: false,
             has_loaded_undef: false,
@@ -235,6 +237,7 @@ impl<'p> Machine<'p> {
         self.comparisons.clear();
         self.discoveries.drain(..).for_each(|mark| mark.set(false));
         self.system.transcript.clear();
+        self.objc.reset();
         (self.clock, self.context, self.steps, self.decisions) = (1, 1, 0, 0);
         (self.has_loaded_undef, self.has_volatile_block) = (false, false);
         (self.pending, self.heap_top) = (None, region::HEAP);

@@ -218,7 +218,8 @@ impl<'m> Program<'m> {
     #[inline]
     pub(crate) fn callee(&self, id: GlobalId) -> Result<&Callee, Stop> {
         let lower = || {
-            let kind = match self.module[id].intrinsic() {
+            let named = || crate::runtime_function(self.module, id);
+            let kind = match self.module[id].intrinsic().or_else(named) {
                 _ if !self.module[id].is_declaration() => CalleeKind::Defined,
                 Some(intrinsic) => CalleeKind::Intrinsic(intrinsic),
                 None => builtins::find(self, id).map_or(CalleeKind::External, CalleeKind::Builtin),

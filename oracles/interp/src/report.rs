@@ -45,7 +45,7 @@ fn source_position(module: &Module, at: Location) -> Option<String> {
 }
 
 impl Machine<'_> {
-    fn show_location(&self, at: Location) -> String {
+    pub(crate) fn show_location(&self, at: Location) -> String {
         let position = source_position(self.module, at).map(|position| format!(" ({position})"));
         at.describe(self.module) + &position.unwrap_or_default()
     }
@@ -138,7 +138,10 @@ impl Machine<'_> {
                 (Liveness::Dead, None) => write!(out, "\n  it was freed earlier")?,
             }
         }
+        if let Some(id) = fault.object {
+            self.write_history(id, out)?;
+        }
         let rule = fault.rule();
-        write!(out, "\n  LangRef, \"{}\": {}", rule.section, rule.text)
+        write!(out, "\n  {}, \"{}\": {}", rule.document(), rule.section, rule.text)
     }
 }

@@ -239,6 +239,11 @@ impl Intrinsic {
         self.row().map(|(name, ..)| name)
     }
 
+    /// Whether this is a function of the Objective-C runtime.
+    pub fn is_objc(self) -> bool {
+        self.base_name().is_some_and(|name| name.starts_with("objc."))
+    }
+
     /// Whether argument `index` must be a literal number.
     pub fn takes_immediate(self, index: usize) -> bool {
         let params = self.row().map_or("", |(.., shape)| &shape[2..]);

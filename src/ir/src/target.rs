@@ -1,9 +1,22 @@
 //! What a text may leave unsaid: the data layout, which then follows from the triple, and
 //! alignments, which follow from the data layout.
 
-use crate::{Align, Body, Context, DataLayout, Flags, Inst, Module, Op, TypeId};
+use crate::{Align, Body, Context, DataLayout, Flags, Inst, MdValue, Module, Op, Symbol, TypeId};
 
 impl Module {
+    /// The assembly by which the Objective-C runtime recognises a caller that takes over a result.
+    pub fn hand_over_marker(&self) -> Option<Symbol> {
+        let flags = self.metadata().named(&self.cx, "llvm.module.flags");
+        flags.iter().find_map(|&flag| match *self[flag].elements() {
+            [_, MdValue::String(key), MdValue::String(text)]
+                if self.cx[key] == "clang.arc.retainAutoreleasedReturnValueMarker" =>
+            {
+                Some(text)
+            }
+            _ => None,
+        })
+    }
+
     /// Whether LLVM gives this module its triple's layout. Only LLVM knows which that is.
     pub fn leaves_layout_to_target(&self) -> bool {
         self.triple.is_some() && self.layout.as_str().is_empty()

@@ -321,6 +321,7 @@ impl<'p> Machine<'p> {
         {
             let (inst, cells) = (at.inst(self.module), std::mem::take(&mut self.result));
             let cells = self.apply_fast_math(inst.flags, inst.ty, cells)?;
+            self.run_attached_call(at, &cells)?;
             self.result = self.annotate(at, cells)?;
             self.check_result(site.contract.result.duties, [&site.contract].into_iter())?;
         }

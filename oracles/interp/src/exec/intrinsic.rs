@@ -40,6 +40,7 @@ impl<'p> Machine<'p> {
         let (inst, first) = (self.site_inst(site), self.frame().args_at as usize);
         let one = |cell| Ok(Cells::from_slice(&[cell]));
         match (intrinsic, &self.args[first..]) {
+            _ if intrinsic.is_objc() => return self.call_runtime(intrinsic),
             (DoNothing | SideEffect | Prefetch | InvariantEnd, _) => {}
             (LifetimeStart | LifetimeEnd, &[.., slot]) => {
                 self.mark_lifetime(slot, intrinsic == LifetimeStart)?

@@ -65,7 +65,7 @@ struct Lowering<'a> {
 
 impl Lowering<'_> {
     fn run(mut self) -> Code {
-        let body = self.body;
+        let (module, body) = (self.module, self.body);
         for param in body.params() {
             let register = self.reserve(body[param].ty);
             self.code.param_registers.push(register);
@@ -77,7 +77,11 @@ impl Lowering<'_> {
         for &block in body.blocks() {
             starts[block.index()] = self.code.steps.len() as u32;
             // Edges set the phis. Only fast-math flags leave anything to do in the block.
-            let has_step = |id: &&InstId| body[**id].op != Op::Phi || !body[**id].flags.is_empty();
+            let has_step = |id: &&InstId| match body[**id].op {
+                Op::Phi => !body[**id].flags.is_empty(),
+                Op::Call(_) => !crate::objc::is_marker(module, &body[**id]),
+                _ => true,
+            };
             for &id in body[block].insts().iter().filter(has_step) {
                 let first_edge = self.code.edges.len() as EdgeIndex;
                 self.code.first_edges[block.index()] = first_edge;
@@ -225,6 +229,7 @@ impl Lowering<'_> {
             self.register(operand);
         }
         let is_annotated = inst.flags.intersects(Flags::FAST)
+            || crate::attached_call(module, inst).is_some()
             || inst.metadata.iter().any(|(kind, _)| kind == MdKind::Range);
         let has = |kind| site.has_attr(AttrPosition::Function, kind);
         Ok(Site {

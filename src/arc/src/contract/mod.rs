@@ -4,8 +4,8 @@ mod fuse;
 pub(crate) mod results;
 
 use irvet_ir::{
-    Access, ConstKind, Dialect, InlineAsm, Inst, InstId, Intrinsic, MdValue, Module, Op, Symbol,
-    TailKind, TypeId,
+    Access, ConstKind, Dialect, InlineAsm, Inst, InstId, Intrinsic, Module, Op, Symbol, TailKind,
+    TypeId,
 };
 
 use crate::analysis::lifetime::is_null;
@@ -34,15 +34,7 @@ pub(crate) struct Target {
 impl Target {
     pub(crate) fn new(module: &Module) -> Self {
         let cx = &module.cx;
-        let flags = module.metadata().named(cx, "llvm.module.flags");
-        let marker = flags.iter().find_map(|&flag| match *module[flag].elements() {
-            [_, MdValue::String(key), MdValue::String(text)]
-                if cx[key] == "clang.arc.retainAutoreleasedReturnValueMarker" =>
-            {
-                Some(text)
-            }
-            _ => None,
-        });
+        let marker = module.hand_over_marker();
         let triple = module.triple.map(|triple| cx[triple].to_string()).unwrap_or_default();
         Self { marker, has_claim: module.dialect >= Dialect::LLVM_21 && has_claim(&triple) }
     }

@@ -5,7 +5,9 @@ use irvet_ir::Module;
 use crate::duel::{Duel, Outcome};
 use crate::pair::{Pair, Selection};
 use crate::search::Search;
-use crate::{Class, Counterexample, Explanation, Reason, Report, Witness, claims, graft};
+use crate::{
+    Class, Counterexample, Explanation, Ownership, Reason, Report, Witness, arc, claims, graft,
+};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -24,6 +26,8 @@ pub struct Options {
     pub ignore: Vec<Class>,
     /// Whether to make the witness of a counterexample as plain as possible.
     pub shrink: bool,
+    /// For a module that counts references: the conventions that are not to be inferred.
+    pub ownership: Ownership,
 }
 
 /// A thorough check of one pair.
@@ -45,6 +49,7 @@ impl Options {
             target_function: None,
             ignore: Vec::new(),
             shrink: false,
+            ownership: Ownership::default(),
         }
     }
 }
@@ -80,6 +85,9 @@ impl Checker {
 
     pub fn check(&mut self, source: &Module, target: &Module, options: &Options) -> Report {
         self.selection = options.into();
+        if arc::applies(source) {
+            return arc::Judge::new(source, target, &self.selection).check(options);
+        }
         let mut report = Report::default();
         let searched = self.with_duel(source, target, options.runs >= RUNS_FOR_HINTS, |duel| {
             report.claims = claims::added(source, target, &self.selection);
@@ -111,6 +119,9 @@ impl Checker {
         target: &Module,
         witness: &Witness,
     ) -> Option<Counterexample> {
+        if arc::applies(source) {
+            return arc::Judge::new(source, target, &self.selection).recheck(witness);
+        }
         let repeat = |duel: &mut Duel| {
             let count = duel.pair.entries.len();
             (0..count).find_map(|step| {
@@ -157,7 +168,11 @@ impl Checker {
                 target: story.target,
             })
         };
-        let told = self.with_duel(source, target, false, tell).ok().flatten();
+        let told = if arc::applies(source) {
+            arc::Judge::new(source, target, &self.selection).explain(found)
+        } else {
+            self.with_duel(source, target, false, tell).ok().flatten()
+        };
         told.unwrap_or_else(|| Explanation { summary: found.cause(), ..Explanation::default() })
     }
 }

@@ -15,6 +15,7 @@
 //! # Ok::<(), irvet_ir::Diagnostic>(())
 //! ```
 
+mod arc;
 mod checker;
 mod choices;
 mod claims;
@@ -26,6 +27,7 @@ mod search;
 mod survey;
 mod verdict;
 
+pub use arc::{Ownership, OwnershipError};
 pub use checker::{Checker, Options};
 pub use choices::Witness;
 pub use claims::{Claim, ClaimStatus};

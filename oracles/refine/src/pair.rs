@@ -43,6 +43,7 @@ pub(crate) enum Loss {
 pub(crate) struct Selection {
     pub(crate) function: Option<String>,
     pub(crate) target_function: Option<String>,
+    pub(crate) ownership: crate::Ownership,
 }
 
 impl From<&Options> for Selection {
@@ -50,6 +51,7 @@ impl From<&Options> for Selection {
         Self {
             function: options.function.clone(),
             target_function: options.target_function.clone(),
+            ownership: options.ownership.clone(),
         }
     }
 }

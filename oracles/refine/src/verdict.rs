@@ -24,6 +24,9 @@ pub struct Report {
     pub inconclusive: Vec<(Reason, u64)>,
     /// What the target promises and the source does not.
     pub claims: Vec<Claim>,
+    /// The ownership conventions that were assumed of a module that counts references. They are
+    /// listed only if witnesses are shrunk.
+    pub assumptions: Vec<String>,
     /// One of the best class that was found.
     pub counterexample: Option<Counterexample>,
 }
@@ -52,6 +55,8 @@ pub enum Reason {
     SourceUndefined,
     #[error("source depends on a choice of the implementation")]
     Choice,
+    #[error("source relies on an object that may be released sooner")]
+    Timing,
     #[error("unsupported {0}")]
     Unsupported(Cow<'static, str>),
     #[error("{0}")]

@@ -107,6 +107,21 @@ features! {
     Metadata "metadata" 25 "`!range`, `!nonnull`, `!noundef`, `!callees` and other claims in metadata",
     Convergent "convergent" 2 "`convergent` on functions",
     InliningHints "inlining-hints" 12 "`noinline`, `alwaysinline`, `optnone`, `cold` and their like",
+
+    Arc "arc" 0 "Objective-C reference counting, in place of all that has no part in it",
+    ArcPrecise "arc-precise" 0 "Releases without `!clang.imprecise_release`",
+    ArcAutoreleases "arc-autoreleases" 0 "Autoreleases other than of a result",
+    ArcFields "arc-fields" 0 "Strong fields of objects",
+    ArcWeak "arc-weak" 0 "Weak globals and locals",
+    ArcPools "arc-pools" 0 "Autorelease pools",
+    ArcBundles "arc-bundles" 0 "`clang.arc.attachedcall` bundles",
+    ArcBlocks "arc-blocks" 0 "Blocks on the stack, and their copies",
+    ArcPhis "arc-phis" 0 "Phis of objects: equivalent, nearly equivalent, with null arms",
+    ArcCasts "arc-casts" 0 "Casts, and calls whose result stands for their operand",
+    ArcInlined "arc-inlined" 0 "The hand-overs that inlining leaves inside a function",
+    ArcConstants "arc-constants" 0 "Null, inert globals and constant references as objects",
+    ArcContracted "arc-contracted" 0 "The fused calls that contraction makes",
+    ArcTargets "arc-targets" 0 "The marker flag, and a triple whose runtime has the claim",
 }
 
 /// A name that is no feature or profile.

@@ -14,6 +14,7 @@
 //! while it writes a module, and `statement` has the things that a function can do. `mutate`
 //! changes a module that someone else wrote.
 
+mod arc;
 mod build;
 mod dice;
 mod feature;
@@ -56,7 +57,11 @@ impl Config {
 
 /// A module in a context of its own. Equal bytes give equal modules, and any bytes give one.
 pub fn generate(bytes: &mut Unstructured<'_>, config: &Config) -> Module {
-    build::Generator::new(Module::new(Context::new(), config.dialect), bytes, config).finish()
+    let module = Module::new(Context::new(), config.dialect);
+    if config.features.contains(Feature::Arc) {
+        return arc::write(module, dice::Dice::new(bytes, config.bytes_wanted()), config);
+    }
+    build::Generator::new(module, bytes, config).finish()
 }
 
 /// A valid `module` with a few changes, in the same context and dialect. It stays as it is if it

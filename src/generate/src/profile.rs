@@ -18,6 +18,7 @@ pub enum Profile {
     Merging,
     Inlining,
     Scalar,
+    Arc,
 }
 
 struct Row {
@@ -37,6 +38,7 @@ impl Profile {
         Self::Merging,
         Self::Inlining,
         Self::Scalar,
+        Self::Arc,
     ];
 
     #[rustfmt::skip]
@@ -93,6 +95,19 @@ impl Profile {
                     (EarlyReturns, 70), (InliningHints, 20),
                 ],
             },
+            Self::Arc => &Row {
+                name: "arc",
+                description: "Objective-C reference counting that keeps to the rules of ownership",
+                passes: &["objc-arc", "objc-arc-contract", "objc-arc-expand", "objc-arc-apelim"],
+                percents: &[
+                    (Arc, 100), (ArcPrecise, 60), (ArcAutoreleases, 50), (ArcFields, 40),
+                    (ArcWeak, 35), (ArcPools, 25), (ArcBundles, 35), (ArcBlocks, 15), (ArcPhis, 55),
+                    (ArcCasts, 35), (ArcInlined, 35), (ArcConstants, 20), (ArcContracted, 20),
+                    (ArcTargets, 10), (Branches, 65), (EarlyReturns, 40), (Loops, 40), (Selects, 35),
+                    (Exceptions, 25), (Globals, 50), (Calls, 30), (OutParameters, 25),
+                    (UndefinedPaths, 5),
+                ],
+            },
             Self::Scalar => &Row {
                 name: "scalar",
                 description: "Arithmetic, memory and control flow within a function",
@@ -123,13 +138,17 @@ impl Profile {
         match (listing.next(), listing.next()) {
             (None, _) => Self::Scalar,
             (Some(&only), None) => only,
+            // No other profile gives an ARC pass anything to do.
+            (_, Some(Self::Arc)) => Self::Arc,
+            _ if listing.any(|&profile| profile == Self::Arc) => Self::Arc,
             _ => Self::default(),
         }
     }
 
     fn percent(self, feature: Feature) -> u8 {
         let listed = self.row().percents.iter().find(|&&(listed, _)| listed == feature);
-        listed.map_or(feature.usual_percent(), |&(_, percent)| percent)
+        let usual = if self == Self::Arc { 0 } else { feature.usual_percent() };
+        listed.map_or(usual, |&(_, percent)| percent)
     }
 
     /// The chance that a case has `feature`.

@@ -17,6 +17,7 @@ mod host;
 mod jump;
 mod math;
 mod numerals;
+mod objc;
 mod program;
 mod scan;
 mod sort;
@@ -56,6 +57,7 @@ const STANDALONE: &[&[Builtin]] = &[
     host::FUNCTIONS,
     jump::FUNCTIONS,
     math::WITHOUT_INTRINSIC,
+    objc::FUNCTIONS,
     program::HANDLERS,
     scan::FUNCTIONS,
     sort::FUNCTIONS,

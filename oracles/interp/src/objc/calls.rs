@@ -2,31 +2,7 @@
 
 use irvet_ir::{ConstKind, GlobalId, Inst, Intrinsic, Module, TypeId};
 
-use crate::builtins::Builtin;
 use crate::{Cell, Cells, FaultKind, Location, Machine, ObjectKind, Role, Stop};
-
-/// A class does not say how large its instances are in a way that holds for every runtime.
-const INSTANCE_SIZE: u64 = 256;
-
-const fn allocator(name: &'static str) -> Builtin {
-    Builtin {
-        name,
-        signature: "p:p",
-        run: |machine, args| {
-            let instance = machine.allocate(&[Cell::int(INSTANCE_SIZE)], None, true)?;
-            machine.poke(instance, args[0]);
-            Ok(instance)
-        },
-    }
-}
-
-/// How a whole program makes an instance, besides `malloc`. No `init` method runs.
-pub(crate) const ALLOCATORS: &[Builtin] = &[
-    allocator("objc_alloc"),
-    allocator("objc_allocWithZone"),
-    allocator("objc_alloc_init"),
-    allocator("objc_opt_new"),
-];
 
 /// The function of the runtime that `id` declares: as `llvm.objc.retain`, or as the `objc_retain`
 /// that code generation makes of it.
@@ -187,7 +163,7 @@ impl Machine<'_> {
             return Ok(block);
         }
         let size = (original.base + original.size).saturating_sub(block.bits);
-        let copy = self.allocate(&[Cell::int(size)], None, true)?;
+        let copy = self.allocate(size, None, true)?;
         self.copy(copy, block, size, false)?;
         let owner = self.memory.object_of(copy.origin);
         if self.role != Role::Standalone {

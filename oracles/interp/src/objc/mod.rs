@@ -9,7 +9,7 @@ mod weak;
 
 use std::fmt::{self, Write};
 
-pub(crate) use calls::{ALLOCATORS, is_marker};
+pub(crate) use calls::is_marker;
 pub use calls::{attached_call, runtime_function};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
@@ -167,7 +167,7 @@ impl Machine<'_> {
     /// The instances that `id` owns.
     pub fn strong_fields(&mut self, id: ObjectId) -> Instances {
         let (start, offsets) = (self.start_of(id), self.instance(id).strong_fields.clone());
-        let content = |offset: u32| self.instance_of(self.peek(start.offset(offset.into()))?);
+        let content = |offset: u32| self.instance_of(self.pointer_at(start.offset(offset.into()))?);
         offsets.into_iter().filter_map(content).collect()
     }
 
@@ -240,7 +240,7 @@ impl Machine<'_> {
     }
 
     /// The pointer at `address`, read with no check. `None` unless a whole one lies there.
-    pub fn peek(&self, address: Cell) -> Option<Cell> {
+    pub fn pointer_at(&self, address: Cell) -> Option<Cell> {
         let object = &self.memory.objects[self.memory.object_of(address.origin)];
         let span = object.span(address.bits, self.pointer_size())?;
         object
@@ -249,7 +249,7 @@ impl Machine<'_> {
     }
 
     /// Writes a pointer with no check.
-    pub fn poke(&mut self, address: Cell, pointer: Cell) {
+    pub fn put_pointer(&mut self, address: Cell, pointer: Cell) {
         self.initialize(address, self.pointer_size() as usize, pointer);
     }
 
@@ -260,7 +260,7 @@ impl Machine<'_> {
         let words = (object.base + object.size).saturating_sub(block.bits) / word;
         (BLOCK_HEADER_WORDS..words).filter_map(move |index| {
             let slot = block.offset((index * word) as i64);
-            Some((slot, self.instance_of(self.peek(slot)?)?))
+            Some((slot, self.instance_of(self.pointer_at(slot)?)?))
         })
     }
 

@@ -19,7 +19,7 @@ impl Machine<'_> {
         // The runtime's own pointers are based on no parameter, whose promises could end.
         let holder = self.memory.object_of(slot.origin);
         let slot = Cell { bits: slot.bits, ..self.start_of(holder) };
-        self.poke(slot, value);
+        self.put_pointer(slot, value);
         self.objc.weak_values.insert(slot.bits, value);
         if let Some(id) = instance {
             self.instance(id).weak_slots.push(slot);
@@ -53,7 +53,7 @@ impl Machine<'_> {
             if !object.is_live() && object.kind == ObjectKind::Stack {
                 return Err(Fault::new(FaultKind::StaleWeakSlot).on(holder).into());
             }
-            self.poke(slot, NULL);
+            self.put_pointer(slot, NULL);
         }
         Ok(())
     }

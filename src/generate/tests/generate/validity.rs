@@ -24,7 +24,9 @@ fn swarm_cases_verify_and_have_the_size_asked_for() {
 fn each_feature_works_alone_and_can_be_left_out() {
     for &feature in Feature::ALL {
         let alone = Features::from_iter([feature]);
-        for features in [alone, Features::all() - alone] {
+        let arc = Features::from_iter([Feature::Arc]);
+        let others = Features::all() - alone;
+        for features in [alone, others - arc, alone | arc, others | arc] {
             for seed in 0..30 {
                 let config = Config { features, ..Config::default() };
                 let module = generate(&mut Unstructured::new(&random_bytes(seed)), &config);
@@ -36,7 +38,10 @@ fn each_feature_works_alone_and_can_be_left_out() {
 
 #[test]
 fn short_and_uniform_bytes_give_a_module() {
-    let config = Config { features: Features::all(), ..Config::default() };
+    let config = Config {
+        features: Features::all() - Features::from_iter([Feature::Arc]),
+        ..Config::default()
+    };
     let uniform = (0..=255).map(|byte| vec![byte; config.bytes_wanted()]);
     let short = (0..500).map(|len| random_bytes(len)[..len as usize].to_vec());
     for bytes in uniform.chain(short) {

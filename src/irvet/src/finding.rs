@@ -100,6 +100,8 @@ impl Failure {
 /// What LangRef says.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rule {
+    /// LangRef, or the ARC specification.
+    pub document: String,
     pub section: String,
     pub text: String,
 }
@@ -198,7 +200,11 @@ impl Finding {
         self.add_evidence("Before", &explanation.source);
         self.add_evidence("After", &explanation.target);
         let rule = counterexample.claim.map_or(counterexample.rule(), |claim| claim.rule());
-        self.rule = Some(Rule { section: rule.section.into(), text: rule.text.into() });
+        self.rule = Some(Rule {
+            document: rule.document().into(),
+            section: rule.section.into(),
+            text: rule.text.into(),
+        });
         self.target = Some(format!("{target:#}"));
     }
 

@@ -47,6 +47,8 @@ pub struct Examination {
     pub inconclusive: Vec<(String, u64)>,
     /// What the passes added. The sites are those of `target`.
     pub claims: Vec<Claim>,
+    /// The ownership conventions that the oracle inferred.
+    pub assumptions: Vec<String>,
     pub target: Option<Module>,
     /// How often each of the subject's transformations fired.
     pub counters: Vec<(&'static str, u64)>,
@@ -77,6 +79,7 @@ impl Examination {
                 .map(|(why, n)| (why.to_string(), *n))
                 .collect(),
             claims: report.claims,
+            assumptions: report.assumptions,
             target: Some(target),
             ..Self::default()
         }

@@ -191,9 +191,16 @@ impl Planner<'_> {
     fn forwarded_retain(&self, name: Name, time: Time) -> Option<Time> {
         let state = &self.plan.names[name.index()];
         let returned = state.returned.filter(|_| self.log.names[name.index()].is_result)?;
-        // The program's own releases may be deleted with their retains first.
-        if self.log.acts[state.defined..returned].iter().any(|act| matches!(act, Act::ReleasePoint))
-        {
+        // A release that has a retain may be deleted with it, and so may an empty pool.
+        let is_lasting = |time: Time| match self.log.acts[time] {
+            Act::Release { name, is_precise } => {
+                let since = if is_precise { state.defined } else { 0 };
+                let retains = |act: &Act| matches!(*act, Act::Retain(other, _) if other == name);
+                !self.log.acts[since..time].iter().any(retains)
+            }
+            ref act => matches!(act, Act::ReleasePoint),
+        };
+        if (state.defined..returned).any(is_lasting) {
             return None;
         }
         let mut unmatched = 0_u32;
@@ -301,14 +308,16 @@ impl Planner<'_> {
         if let Some(observed) = observed.filter(|&observed| observed > retain) {
             state.last_use = (time, state.last_use.1.max(observed));
         }
-        let is_nested = !state.open.is_empty();
+        let (is_nested, is_followed) = (!state.open.is_empty(), state.last_count > time);
         let after = state.last_use.1.min(time);
         let is_unused = state.last_use.0 == retain;
         if is_unused {
             state.last_use = earlier_use;
         }
         self.plan.fates[retain] = match () {
-            () if is_nested && (is_unused || state.last_count > time) => Fate::Absorbed,
+            () if is_nested && is_followed || is_unused && (is_nested || is_followed) => {
+                Fate::Absorbed
+            }
             () if is_unused => Fate::Dropped,
             () => {
                 let ends = observed.is_none().then_some(name);

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use irvet_interp::{Cell, Cells, Limits, Machine, Pause, Program, RunChoices, Stop};
 use irvet_ir::{GlobalId, Module};
+use smallvec::SmallVec;
 
 use super::conventions::{Conventions, ParamUse};
 use super::departure::Departure;
@@ -74,11 +75,20 @@ impl<'p> Session<'p> {
             && (self.survey(seed) || has_news)
         {
             verdict = self.run_late_and_early(seed);
-            // The world knows nothing of a slot that turns up only now, so it was not compared.
-            self.note_slots();
+            // The target's world would know of a slot that the source's did not.
+            if self.note_slots() {
+                verdict = self.run_late_and_early(seed);
+                self.tracer.slots.clear();
+            }
         }
         verdict?;
-        match self.run_target(seed) {
+        let params = self.params_noted(false);
+        let outcome = self.run_target(seed);
+        // A departure must repeat under the same conventions.
+        if outcome.is_ok() {
+            self.conventions.params = params;
+        }
+        match outcome {
             Ok(()) => {
                 self.target.keep_coverage();
                 Ok(None)
@@ -92,7 +102,6 @@ impl<'p> Session<'p> {
 
     fn run_late_and_early(&mut self, seed: u64) -> Result<(), Reason> {
         self.run_source(seed, false).map_err(Reason::of)?;
-        self.note_params(false);
         self.replay.run(&self.log).map_err(|_| Reason::Timing)
     }
 
@@ -102,10 +111,9 @@ impl<'p> Session<'p> {
     }
 
     /// Outside a survey, two parameters may be one instance, so only a pinned one can be judged.
-    fn note_params(&mut self, is_survey: bool) -> bool {
-        let (log, known) = (&self.log, &mut self.conventions.params);
+    fn params_noted(&self, is_survey: bool) -> SmallVec<[ParamUse; 8]> {
+        let (log, mut known) = (&self.log, self.conventions.params.clone());
         known.resize(self.transcript.params.len(), ParamUse::Unseen);
-        let mut has_news = false;
         for (known, &instance) in known.iter_mut().zip(&self.transcript.params) {
             if !is_survey && *known != ParamUse::Uncounted {
                 continue;
@@ -118,20 +126,34 @@ impl<'p> Session<'p> {
                 _ => None,
             });
             let own = uses.filter(|&(name, _)| Some(log.instance(name)) == instance);
-            let seen = own.map(|(_, manner)| manner).fold(*known, Ord::max);
-            has_news |= std::mem::replace(known, seen) != seen;
+            *known = own.map(|(_, manner)| manner).fold(*known, Ord::max);
         }
-        has_news
+        known
     }
 
     /// Says whether it has learnt anything.
     fn survey(&mut self, seed: u64) -> bool {
         let Some(left) = self.surveys_left.checked_sub(1) else { return false };
         self.surveys_left = left;
+        // If it teaches nothing, the late run that came before it still stands.
+        let late = std::mem::take(&mut self.transcript);
+        let has_news = self.survey_until_settled(seed);
+        self.transcript = late;
+        has_news
+    }
+
+    fn survey_until_settled(&mut self, seed: u64) -> bool {
         let mut has_news = false;
         for _ in 0..MAX_SURVEY_REPEATS {
             let books = self.run_source(seed, true);
-            has_news |= self.note_params(true);
+            let params = self.params_noted(true);
+            let pins = |params: &[ParamUse]| {
+                let places =
+                    params.iter().enumerate().filter(|(_, it)| **it == ParamUse::Uncounted);
+                places.map(|(place, _)| place).collect::<SmallVec<[usize; 8]>>()
+            };
+            has_news |= pins(&params) != pins(&self.conventions.params);
+            self.conventions.params = params;
             if !self.note_slots() {
                 return self.conventions.learn(&books.ok().flatten().unwrap_or_default())
                     || has_news;

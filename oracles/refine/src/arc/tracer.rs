@@ -196,7 +196,6 @@ impl Tracer {
                 }
             }
             (_, Op::Store(_), &[value, address]) => {
-                self.note(scene, address, |name| Act::Use(name, Firm));
                 self.note(scene, value, Act::Store);
                 if is_pointer(value) {
                     self.note_slot(scene, address, false);
@@ -281,7 +280,10 @@ impl Tracer {
                 return self.finish_runtime_call(scene, function, id, inst);
             }
             (Callee::Function, _) => scene.log.push(Act::Leave),
-            (_, Op::Store(_)) => scene.note_fields(scene.machine.scalar(inst.operands[1])),
+            (_, Op::Store(_)) => {
+                scene.note_fields(scene.machine.scalar(inst.operands[1]));
+                self.note(scene, inst.operands[1], |name| Act::Use(name, Firmness::Firm));
+            }
             _ => {}
         }
         if !module.cx[inst.ty].is_ptr() {
@@ -326,9 +328,9 @@ impl Tracer {
             }
             (ObjcStoreStrong, &[slot, _]) => {
                 // The slot's owner may have been the old value's to free.
-                let slot = scene.machine.scalar(slot);
-                if scene.machine.live_instance(slot).is_ok() {
-                    scene.note_fields(slot);
+                if scene.machine.live_instance(scene.machine.scalar(slot)).is_ok() {
+                    scene.note_fields(scene.machine.scalar(slot));
+                    self.note(scene, slot, |name| Act::Use(name, Firmness::Firm));
                 }
                 scene.log.push(Act::ReleasePoint);
             }

@@ -52,7 +52,7 @@ fn misjudgment(path: &Path, options: &Options, is_renamed: bool) -> Option<Strin
         Some(found) => header("; cause: ")
             .filter(|&cause| cause != found.cause())
             .map(|_| format!("{name}: blamed on {}", found.cause())),
-        None if is_sound => None,
+        None if is_sound && (report.defined_runs > 0 || !name.contains("corpus/arc/")) => None,
         None => Some(format!(
             "{name}: missed in {} defined runs, {:?}",
             report.defined_runs, report.inconclusive
@@ -61,7 +61,7 @@ fn misjudgment(path: &Path, options: &Options, is_renamed: bool) -> Option<Strin
 }
 
 fn check_all(options: &Options, is_renamed: bool) {
-    let files = ["corpus/oracle", "corpus/llvm-bugs"]
+    let files = ["corpus/oracle", "corpus/llvm-bugs", "corpus/arc"]
         .into_iter()
         .flat_map(|folder| ir_files(in_workspace(folder)));
     let wrong: Vec<String> =

@@ -136,25 +136,19 @@ fn used_after_release_point(function: &Editor) -> FxHashSet<Value> {
     let mut epoch = 0;
     for &id in &function.order {
         if function.kinds[id] == Kind::LoadWeak {
-            loaded_in.insert(Value::from(id), Some(epoch));
+            loaded_in.insert(Value::from(id), epoch);
         }
         let (kind, inst) = (function.kinds[id], &function.body[id]);
         // Only a call is sure to be done with its operand: the others pass it on.
         let ends_here = matches!(kind, Kind::Call | Kind::QuietCall | Kind::Use) || kind.retains();
-        let is_idle = kind == Kind::NoCall
-            && (function.identity.is_copy(id)
-                || matches!(inst.op, Op::ICmp(_)) && used_operands(function, id).is_empty());
+        let is_idle = kind == Kind::Release
+            || kind == Kind::NoCall
+                && (function.identity.is_copy(id)
+                    || matches!(inst.op, Op::ICmp(_)) && used_operands(function, id).is_empty());
         for name in inst.operands.iter().map(|&it| function.identity.root(it)) {
-            match loaded_in.get_mut(&name) {
-                Some(since) if *since == Some(epoch) && ends_here => {
-                    if matches!(kind, Kind::Retain | Kind::RetainRv) {
-                        *since = None;
-                    }
-                }
-                Some(None) => {}
-                _ if is_idle => {}
-                // A phi may come before the load in the order.
-                _ => _ = lasting.insert(name),
+            // A phi may come before the load in the order.
+            if !(is_idle || ends_here && loaded_in.get(&name) == Some(&epoch)) {
+                lasting.insert(name);
             }
         }
         epoch += u32::from(kind.may_release() || inst.op.is_terminator());

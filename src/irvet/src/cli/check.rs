@@ -4,13 +4,13 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use irvet::campaign::Tally;
 use irvet::ir::{Module, Reader};
 use irvet::report::{counted, finding_json, text};
 use irvet::triage::{Effort, Failure, minimize};
 use irvet::{Class, Examination, Finding, Pipeline, Setup, Store, Tester, Trial, files};
-use irvet_refine::{ClaimStatus, Options};
+use irvet_refine::{ClaimStatus, Options, Ownership};
 use serde_json::{Value, json};
 
 use super::progress::Progress;
@@ -51,6 +51,9 @@ pub(super) struct Args {
     /// Pass over faults of this class: definite, undef, termination or unclear
     #[arg(long, value_name = "CLASS", value_delimiter = ',')]
     ignore: Vec<Class>,
+    /// Ownership conventions to use in place of inferred ones, in lines like `@make returns +1`
+    #[arg(long, value_name = "FILE")]
+    ownership: Option<PathBuf>,
     /// Write each finding into this folder, minimized if there is a pipeline
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
@@ -72,6 +75,7 @@ pub(super) fn run(args: Args) -> Result<Status> {
         seed: args.seed,
         function: args.function.as_ref().map(|name| name.trim_start_matches('@').to_owned()),
         ignore: args.ignore.clone(),
+        ownership: args.ownership.as_deref().map(read_ownership).transpose()?.unwrap_or_default(),
         ..Options::default()
     };
     let progress = Arc::new(Progress::new());
@@ -110,6 +114,11 @@ pub(super) fn run(args: Args) -> Result<Status> {
     Ok(if bad_inputs > 0 && status != Status::Found { Status::BadInput } else { status })
 }
 
+fn read_ownership(path: &Path) -> Result<Ownership> {
+    let read = || Ok::<_, anyhow::Error>(std::fs::read_to_string(path)?.parse()?);
+    read().with_context(|| path.display().to_string())
+}
+
 /// Sets the oracle up for a module that holds both sides, as Alive2's tests do.
 pub(super) fn compare_src_with_tgt(oracle: &mut Options) {
     (oracle.function, oracle.target_function) = (Some("src".into()), Some("tgt".into()));
@@ -132,6 +141,12 @@ impl Session<'_> {
         let module = self.setup.read(path)?;
         if let Some(name) = &self.tester.oracle.function {
             ensure!(defines(&module, name), "{} does not define @{name}", path.display());
+        }
+        // Of several files, each may lack some of the names.
+        if self.args.passes.is_none()
+            && let Some(name) = self.tester.oracle.ownership.unknown_names(&module).next()
+        {
+            bail!("--ownership names {name}, which {} does not have", path.display());
         }
         Ok(module)
     }
@@ -235,10 +250,14 @@ impl Session<'_> {
         if findings.is_empty() {
             words = format!("{}: {}", path.display(), nothing_found(source, examination));
             words += &(list("Claims that no run reached", &not_reached)
-                + &list("Claims that irvet cannot check", &unchecked));
+                + &list("Claims that irvet cannot check", &unchecked)
+                + &list(
+                    "Assumed of ownership, which --ownership overrides",
+                    &examination.assumptions,
+                ));
         }
         let verdict = verdict(!findings.is_empty(), examination.is_conclusive);
-        self.files.push(json!({ "file": path.to_string_lossy(), "verdict": verdict, "not_reached": not_reached, "unchecked": unchecked }));
+        self.files.push(json!({ "file": path.to_string_lossy(), "verdict": verdict, "not_reached": not_reached, "unchecked": unchecked, "assumptions": examination.assumptions }));
         if self.args.json {
             Ok(())
         } else {

@@ -50,7 +50,12 @@ pub fn markdown(finding: &Finding) -> String {
     if let Some(rule) = &finding.rule {
         parts.extend([
             "## The rule".into(),
-            format!("LangRef, \"{}\": {}", escaped(&rule.section), escaped(&rule.text)),
+            format!(
+                "{}, \"{}\": {}",
+                escaped(&rule.document),
+                escaped(&rule.section),
+                escaped(&rule.text)
+            ),
         ]);
     }
     parts.extend([

@@ -142,6 +142,11 @@ pub(crate) fn is_on_undef(target: &Module, claim: &ClaimSite) -> bool {
 /// A cause has many symptoms, so the name says no more than it takes to tell causes apart.
 fn name(source: &Module, wrong: &Miscompilation, culprit: Culprit) -> String {
     let found = &wrong.counterexample;
+    if let (Culprit::Rewrite, Some(name)) =
+        (&culprit, super::arc::name(source, &wrong.target, found.kind))
+    {
+        return name;
+    }
     let (rewrite, ingredient) = (Rewrite::find(source, &wrong.target), main_ingredient(source));
     let after = rewrite.map_or(String::new(), |rewrite| format!(" after {rewrite}"));
     let with = ingredient.map_or(String::new(), |ingredient| format!(", with {ingredient}"));

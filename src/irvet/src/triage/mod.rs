@@ -1,6 +1,7 @@
 //! From a fault on some module to the smallest module and pipeline that show it, and a name for
 //! its cause.
 
+mod arc;
 mod blame;
 mod diagnosis;
 mod ingredients;

@@ -35,9 +35,10 @@ pub(crate) fn run(function: &mut Editor, autoreleasers: &pools::Autoreleasers) {
 }
 
 fn delete_calls(function: &mut Editor, autoreleasers: &pools::Autoreleasers) {
-    let steps: [&dyn Fn(&mut Editor); 7] = [
-        &weak::forward_loads,
+    let steps: [&dyn Fn(&mut Editor); 8] = [
         &weak::delete_unread,
+        &weak::forward_loads,
+        &calls::delete_no_ops,
         &|function| pairs::run(function, Motion::Forbidden),
         &hand_over::delete_returned_pairs,
         &calls::release_unused,

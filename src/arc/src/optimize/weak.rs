@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::calls::is_must_tail;
+use crate::analysis::lifetime::is_null;
 use crate::analysis::provenance::used_operands;
 use crate::{Editor, Kind, Rewrite};
 
@@ -37,7 +38,11 @@ pub(super) fn forward_loads(function: &mut Editor) {
                 &[][..]
             }
             _ if kind.weak_slots() > 0 => &inst.args()[..kind.weak_slots()],
-            Kind::NoCall if matches!(inst.op, Op::Store(_)) => &inst.operands[1..],
+            // Contraction initializes a weak slot with a plain store of null, and nothing else does.
+            Kind::NoCall if matches!(inst.op, Op::Store(_)) => {
+                let is_null = is_null(function, function.identity.root(inst.operands[0]));
+                if is_null { &inst.operands[1..] } else { &[] }
+            }
             _ if keeps_weak_slots(function, id) => &[],
             _ => {
                 known.clear();
@@ -90,6 +95,11 @@ fn are_apart(function: &Editor, first: Value, second: Value) -> bool {
             .as_global(slot)
             .is_some_and(|id| function.module[id].as_variable().is_some()),
     };
+    let base = |slot: Value| match slot.as_inst().map(|id| &function.body[id]) {
+        Some(field) if matches!(field.op, Op::Gep(_)) => function.identity.root(field.operands[0]),
+        _ => slot,
+    };
+    let (first, second) = (base(first), base(second));
     first != second && is_variable(first) && is_variable(second)
 }
 
@@ -140,7 +150,10 @@ fn used_after_release_point(function: &Editor) -> FxHashSet<Value> {
         }
         let (kind, inst) = (function.kinds[id], &function.body[id]);
         // Only a call is sure to be done with its operand: the others pass it on.
-        let ends_here = matches!(kind, Kind::Call | Kind::QuietCall | Kind::Use) || kind.retains();
+        let ends_here = matches!(
+            kind,
+            Kind::Call | Kind::QuietCall | Kind::Use | Kind::InitWeak | Kind::StoreWeak
+        ) || kind.retains();
         let is_idle = kind == Kind::Release
             || kind == Kind::NoCall
                 && (function.identity.is_copy(id)

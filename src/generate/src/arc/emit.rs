@@ -283,7 +283,8 @@ impl Writer {
             Intrinsic::ObjcAutorelease
         };
         self.count(function, index);
-        let loan = if is_hand_over { Loan::None } else { self.pool_loan() };
+        let is_brief = is_hand_over || !self.scope.pointers[index].has_escaped;
+        let loan = if is_brief { Loan::None } else { self.pool_loan() };
         let pointer = &mut self.scope.pointers[index];
         (pointer.owned, pointer.loan) = (pointer.owned - 1, pointer.loan.max(loan));
     }

@@ -29,6 +29,8 @@ struct Pointer {
     owned: u8,
     loan: Loan,
     is_nonnull: bool,
+    /// Whether a call has been given it. Until then, an autorelease may become a release.
+    has_escaped: bool,
 }
 
 /// What keeps a pointer valid apart from its own references.
@@ -43,7 +45,7 @@ enum Loan {
 
 impl Pointer {
     fn new(value: Value, owned: u8, loan: Loan) -> Self {
-        Self { value, twin: None, owned, loan, is_nonnull: false }
+        Self { value, twin: None, owned, loan, is_nonnull: false, has_escaped: false }
     }
 
     fn is_usable(&self) -> bool {

@@ -80,7 +80,10 @@ impl Writer {
         let (first, second) = (self.usable()?, self.usable()?);
         let args = [self.operand(first), self.operand(second)];
         match self.dice.below(16) {
-            0..10 => self.outside(Outside::Use, &args[..1]),
+            0..10 => {
+                self.scope.pointers[first].has_escaped = true;
+                self.outside(Outside::Use, &args[..1])
+            }
             10 => self.outside(Outside::UseTwo, &args),
             11..14 => self.outside(Outside::Peek, &args[..1]),
             14 => self.runtime(Intrinsic::ObjcClangArcUse, &args[..1]),
@@ -127,7 +130,7 @@ impl Writer {
     }
 
     fn retain_autorelease(&mut self) -> Option<()> {
-        let index = self.usable()?;
+        let index = self.pick(|_, pointer| pointer.is_usable() && pointer.has_escaped)?;
         self.count(Intrinsic::ObjcRetainAutorelease, index);
         self.scope.pointers[index].loan = self.scope.pointers[index].loan.max(self.pool_loan());
         Some(())

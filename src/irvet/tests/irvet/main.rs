@@ -1,5 +1,6 @@
 //! irvet as its users meet it. The LLVM tests need `cargo build -p irvet-llvm` first.
 
+mod arc;
 mod bad_input;
 mod campaigns;
 mod check;

@@ -1,0 +1,50 @@
+//! The commands on modules that count references.
+
+use irvet_testing::in_workspace;
+
+use crate::desk::Desk;
+
+const OVER_RELEASE: &str = "\
+declare ptr @objc_alloc(ptr)
+declare ptr @llvm.objc.retain(ptr)
+declare void @llvm.objc.release(ptr)
+define i32 @main() {
+  %x = call ptr @objc_alloc(ptr null)
+  call ptr @llvm.objc.retain(ptr %x)
+  call void @llvm.objc.release(ptr %x)
+  call void @llvm.objc.release(ptr %x)
+  call void @llvm.objc.release(ptr %x)
+  ret i32 0
+}
+";
+
+fn desk_with(case: &str) -> Desk {
+    let desk = Desk::new();
+    for side in ["src", "tgt"] {
+        let text = std::fs::read(in_workspace(format!("corpus/arc/{case}.{side}.ll"))).unwrap();
+        desk.write(&format!("{side}.ll"), text);
+    }
+    desk
+}
+
+#[test]
+fn run_tells_the_history_of_an_over_released_object() {
+    let desk = Desk::new();
+    desk.write("program.ll", OVER_RELEASE);
+    let ran = desk.irvet("run program.ll").expect(125);
+    ran.saying("over-release").saying("retained (count 2)").saying("released (count 0)");
+}
+
+#[test]
+fn check_says_what_it_assumed_and_takes_the_users_word_over_it() {
+    let desk = desk_with("bad-autorelease-after-use");
+    desk.irvet("check src.ll tgt.ll").expect(1).saying("assumed: @make returns +1");
+    desk.irvet("check src.ll src.ll").expect(0).saying("@make returns +1");
+    // If the result is borrowed, the source gives up a reference that it never had.
+    desk.write("borrowed.txt", "\u{feff}# a comment\r\n@make returns +0\r\n");
+    desk.irvet("check src.ll tgt.ll --ownership borrowed.txt").expect(0);
+    desk.write("garbled.txt", "\n@make returns");
+    desk.irvet("check src.ll tgt.ll --ownership garbled.txt").expect(2).saying("line 2");
+    desk.write("stranger.txt", "@other returns +1");
+    desk.irvet("check src.ll tgt.ll --ownership stranger.txt").expect(2).saying("@other");
+}

@@ -214,7 +214,7 @@ impl<'p> Session<'p> {
     fn run_target(&mut self, seed: u64) -> Result<(), Departure> {
         let (source, target) = (self.source.program.module, self.target.program.module);
         self.target.reset(&RunChoices::default())?;
-        self.target.allow_hand_overs(seed % 2 == 0);
+        self.target.allow_hand_overs(seed.is_multiple_of(2));
         self.log.restart(false);
         let scene =
             Scene { machine: &mut self.target, log: &mut self.log, made: Default::default() };

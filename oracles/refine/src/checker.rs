@@ -78,7 +78,7 @@ impl Checker {
         wants_hints: bool,
         act: impl FnOnce(&mut Duel) -> T,
     ) -> Result<T, Reason> {
-        let target = graft::with_dropped_bodies(source, target);
+        let target = graft::with_dropped_bodies(source, target)?;
         let pair = Pair::new(source, &target, &self.selection, wants_hints)?;
         Ok(act(&mut Duel::new(&pair)?))
     }

@@ -8,15 +8,20 @@ use std::borrow::Cow;
 use irvet_ir::{ConstKind, GlobalId, Linkage, Module};
 use rustc_hash::FxHashMap;
 
+use crate::Reason;
+
 /// Everything in `target` keeps its id.
-pub(crate) fn with_dropped_bodies<'m>(source: &Module, target: &'m Module) -> Cow<'m, Module> {
+pub(crate) fn with_dropped_bodies<'m>(
+    source: &Module,
+    target: &'m Module,
+) -> Result<Cow<'m, Module>, Reason> {
     let dropped =
         source.globals().filter(|(_, global)| global.linkage == Linkage::AvailableExternally);
     let dropped = dropped.filter_map(|(id, _)| Some((id, target.find(source.name(id))?)));
     let mut work: Vec<(GlobalId, GlobalId)> =
         dropped.filter(|&(_, twin)| target[twin].is_declaration()).collect();
     if work.is_empty() || !source.cx.is_same(&target.cx) {
-        return Cow::Borrowed(target);
+        return Ok(Cow::Borrowed(target));
     }
     let (cx, mut grafted) = (&source.cx, target.clone());
     let mut twins: FxHashMap<GlobalId, GlobalId> = work.iter().copied().collect();
@@ -54,5 +59,15 @@ pub(crate) fn with_dropped_bodies<'m>(source: &Module, target: &'m Module) -> Co
             None => grafted.define(twin, source[id].name(), global),
         }
     }
-    Cow::Owned(grafted)
+    // What is defined elsewhere cannot name this module's own functions and variables.
+    let is_own = |&id: &GlobalId| {
+        source[id].linkage.is_local()
+            && source[id].as_variable().is_none_or(|variable| !variable.is_constant)
+    };
+    match twins.keys().any(is_own) {
+        true => {
+            Err(Reason::Unsupported("available_externally body that uses internal symbols".into()))
+        }
+        false => Ok(Cow::Owned(grafted)),
+    }
 }

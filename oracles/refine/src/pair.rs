@@ -1,7 +1,7 @@
 //! A source and its target, with what corresponds between them.
 
 use irvet_interp::{GlobalName, Placement, Program, Role};
-use irvet_ir::{GlobalId, GlobalKind, Linkage, Module};
+use irvet_ir::{GlobalId, GlobalKind, Linkage, MdKind, MdValue, Module, ParamId, Value};
 use rustc_hash::FxHashMap;
 
 use crate::survey::Survey;
@@ -67,6 +67,8 @@ pub(crate) struct Pair<'m> {
     pub(crate) preset: Vec<(GlobalId, Option<GlobalId>)>,
     /// The name of the list of constructors, if either module has one.
     pub(crate) constructors: Option<&'static str>,
+    /// Whether the source's `!callback` may be false of some definition.
+    pub(crate) has_doubtful_broker: bool,
     pub(crate) entries: Vec<Entry>,
     pub(crate) survey: Survey,
 }
@@ -91,6 +93,7 @@ impl<'m> Pair<'m> {
             preset: preset(source, target),
             constructors: Some("llvm.global_ctors")
                 .filter(|list| source.find(list).or(target.find(list)).is_some()),
+            has_doubtful_broker: source.bodies().any(|(id, _)| !only_forwards(source, id)),
             entries: Vec::new(),
             survey: Survey::new(source, target),
         };
@@ -179,4 +182,29 @@ fn preset(source: &Module, target: &Module) -> Vec<(GlobalId, Option<GlobalId>)>
     let twin =
         |id| target.find(source.name(id)).filter(|&twin| target[twin].as_variable().is_some());
     hidden(source).map(|id| (id, twin(id))).collect()
+}
+
+/// LangRef, "'callback' Metadata": whether a function does nothing with the parameters that its
+/// `!callback` names but pass them to the callback, in the stated order.
+fn only_forwards(module: &Module, id: GlobalId) -> bool {
+    let Some(list) = module[id].metadata.get(MdKind::Callback) else { return true };
+    let param = |value: &MdValue| {
+        let index = module.cx[value.as_const()?].as_int()?.to_i64()?;
+        Some(Value::from(ParamId::from_u32(
+            u32::try_from(index).ok().filter(|&index| index < u32::MAX)?,
+        )))
+    };
+    module[list].values().filter_map(MdValue::as_node).all(|encoding| {
+        let [named @ .., _passes_varargs] = module[encoding].elements() else { return false };
+        let named: Vec<Option<Value>> = named.iter().map(param).collect();
+        module.body(id).insts().all(|(_, inst)| {
+            let is_callback =
+                inst.callee().is_some() && inst.callee() == named.first().copied().flatten();
+            let is_named = |operand: Value| named.contains(&Some(operand));
+            inst.operands.iter().enumerate().all(|(index, &operand)| match named.get(index) {
+                Some(&Some(expected)) if is_callback => operand == expected,
+                _ => !is_named(operand),
+            })
+        })
+    })
 }

@@ -182,6 +182,13 @@ impl<'p> Machine<'p> {
                 .map_err(stop)?;
             for (tag_index, tag) in self.tags[..tags_end].iter().enumerate().skip(scope.tags_at) {
                 if carried == Some(tag_index) {
+                    // A tag on a bare address does not know its object, and so cannot follow its bytes.
+                    if grant.is_bare
+                        && self.role.is_source()
+                        && (tag.follows_bytes || tag.exclusion.is_some())
+                    {
+                        return Err(Stop::Undecided);
+                    }
                     tag.judge(scope, object, request, &mut grant.place)
                         .map_err(|claim| stop(Fault::broken(claim)))?;
                     is_witness |= tag.follows_bytes;

@@ -260,8 +260,14 @@ impl<'p> Machine<'p> {
             let align = stated.max().unwrap_or(layout.abi_align(ty)).bytes();
             let (index, size) =
                 ((frame.args_at + slot.cells.start) as usize, layout.alloc_size(ty));
-            let original = (size > 0)
-                .then(|| self.authorize(self.args[index], Request::new(ModRef::READ, size)));
+            // Without `align`, what is assumed of the original is up to the target.
+            let assumed = if self.role.is_source() { align } else { 1 };
+            let original = (size > 0).then(|| {
+                self.authorize(
+                    self.args[index],
+                    Request { align: assumed, ..Request::new(ModRef::READ, size) },
+                )
+            });
             let original = original.transpose()?;
             let object = self.push_stack_object(size, align)?;
             if let Some(original) = original {

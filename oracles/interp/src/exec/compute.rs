@@ -201,9 +201,20 @@ impl Machine<'_> {
             }
             CastOp::BitCast if from.bits == to.bits => Ok(a.cells.clone()),
             CastOp::BitCast => {
+                // As through memory: poison reaches only the lanes that share its bits.
                 let lanes = self.lanes(a)?;
-                let whole = self.pack(lanes);
-                Ok(cells_of(self.unpack(&whole, to.bits)))
+                let cleaned = lanes.iter().map(|lane| {
+                    if lane.is_poison() { Lane::known(lane.bits.clone()) } else { lane.clone() }
+                });
+                let regrouped = self.unpack(&self.pack(cleaned.collect()), to.bits).into_iter();
+                Ok(cells_of((0..).zip(regrouped).map(|(index, lane): (u32, _)| {
+                    let sources = &lanes[(index * to.bits / from.bits) as usize
+                        ..((index + 1) * to.bits).div_ceil(from.bits) as usize];
+                    sources
+                        .iter()
+                        .find(|source| source.is_poison())
+                        .map_or(lane, |source| Lane::poison(to.bits, source.taint))
+                })))
             }
         }
     }

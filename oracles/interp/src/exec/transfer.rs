@@ -248,6 +248,14 @@ impl Machine<'_> {
             });
             // LangRef, "Volatile Memory Accesses": the address need not be that of memory.
             let is_memory = self.memory.objects[object].span(pointer.bits, size).is_some();
+            // A target's bare address reaches the object that lies there.
+            if object == ObjectId::NONE
+                && pointer.bits != 0
+                && self.role.is_source()
+                && self.memory.object_at(pointer.bits).is_some()
+            {
+                return Err(Stop::Undecided);
+            }
             if object == ObjectId::NONE || !is_memory && !self.role.is_source() {
                 let is_aligned = pointer.bits % request.align == 0;
                 return if is_aligned {

@@ -139,7 +139,10 @@ impl<'p> Duel<'p> {
 
     fn start(&mut self, witness: &Witness, variation: &Variation) -> Result<(), Stop> {
         self.choices.start(witness);
-        (self.departure, self.doubt) = (None, None);
+        self.departure = None;
+        self.doubt = self.pair.has_doubtful_broker.then(|| {
+            Reason::Unsupported("!callback on a function that does more than forward".into())
+        });
         let World { mut known, mut made, mut numbers, .. } = std::mem::take(&mut self.world);
         known.clear();
         made.clear();

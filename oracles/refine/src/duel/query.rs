@@ -6,8 +6,8 @@
 //! fills in what the source left undef, poison or chosen is answered like the source.
 
 use irvet_interp::{
-    Address, Bytes, Cell, Cells, Cycle, ExternalCall, Location, Machine, ObjectId, ObjectKind,
-    OriginId, Stop, Taint, is_library_name,
+    Address, Bytes, Cell, Cells, Claimed, Cycle, ExternalCall, Location, Machine, ObjectId,
+    ObjectKind, OriginId, Stop, Taint, is_library_name,
 };
 use irvet_ir::attr::{CaptureParts, MemoryEffects, MemoryLocation, ModRef};
 use irvet_ir::{AttrKind, GlobalId, MdKind, TypeId};
@@ -337,9 +337,17 @@ impl<'p> Duel<'p> {
         let lacking = counterparts
             .try_fold(Taint::NONE, |_, query| query.lacking(&shown))
             .filter(|taint| taint.is_poison());
-        if let Some(taint) =
-            lacking.filter(|_| is_speculatable && !self.wanted_result(call).is_defined)
+        // A read that an attribute forbids matters only if what it finds does.
+        let is_hidden_read =
+            lacking.and_then(|taint| self.target.cause(taint)?.claim).is_some_and(|claim| {
+                matches!(claim.what, Claimed::Attr(_, AttrKind::Memory | AttrKind::WriteOnly))
+            });
+        if let Some(taint) = lacking
+            .filter(|_| is_hidden_read || is_speculatable && !self.wanted_result(call).is_defined)
         {
+            plan.stores
+                .iter_mut()
+                .for_each(|store| store.2.target = Cell { taint, ..Cell::POISON });
             plan.result.iter_mut().for_each(|cell| cell.target = Cell { taint, ..Cell::POISON });
         }
         // The callee has no other way to synchronize than to write through an argument.
@@ -357,7 +365,8 @@ impl<'p> Duel<'p> {
                 && query.shown == shown
         };
         if !self.queries.asked.iter().any(is_repeated) {
-            let obligation = (side == Side::Target && !is_speculatable).then_some(call.site);
+            let obligation =
+                (side == Side::Target && !is_speculatable && !is_hidden_read).then_some(call.site);
             self.queries.asked.push(Query {
                 callee,
                 side,

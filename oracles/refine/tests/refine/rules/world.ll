@@ -330,3 +330,64 @@ define void @f() {
   %v = load volatile i8, ptr @g
   ret void
 }
+
+;; a broker that does not forward excuses everything => discarded
+define internal void @broker(ptr %callee, i8 %x) !callback !0 {
+  call void %callee(i8 0)
+  ret void
+}
+define internal void @g(i8 %x) { ret void }
+define i8 @f() {
+  call void @broker(ptr @g, i8 1)
+  ret i8 [[1|2]]
+}
+!0 = !{!{i64 0, i64 1, i1 false}}
+
+;; one that does excuses nothing => result differs
+define internal void @broker(ptr %callee, i8 %x) !callback !0 {
+  call void %callee(i8 %x)
+  ret void
+}
+define internal void @g(i8 %x) { ret void }
+define i8 @f() {
+  call void @broker(ptr @g, i8 1)
+  ret i8 [[1|2]]
+}
+!0 = !{!{i64 0, i64 1, i1 false}}
+
+;; a bitcast keeps poison to the lanes that share its bits => sound
+define i16 @f() {
+  %v = bitcast <4 x i8> <i8 1, i8 0, i8 poison, i8 0> to <2 x i16>
+  %low = extractelement <2 x i16> %v, i32 0
+  ret i16 [[1|%low]]
+}
+
+;; a dropped body cannot have used an internal function => discarded
+define internal [[|fastcc]] void @g() { ret void }
+[[define available_externally|declare]] void @elsewhere() [[{ call void @g() ret void }|]]
+define void @f() {
+  call void @elsewhere()
+  ret void
+}
+
+;; a store to a dead parameter at address zero may go => sound
+define void @f(ptr dead_on_return %p) null_pointer_is_valid {
+  [[store i8 1, ptr %p|]]
+  ret void
+}
+
+;; a volatile load through a bare address reads memory, not a device => sound
+define i8 @f(ptr noalias %p) {
+  %address = ptrtoint ptr %p to i64
+  %q = inttoptr i64 %address to ptr
+  %v = load volatile i8, ptr %q
+  ret i8 %v
+}
+
+;; a forbidden read by a callee whose result is unused cannot be observed => sound
+@g = global i8 0
+declare i8 @peek() nounwind willreturn memory(read)
+define void @f() [[|memory(none)]] {
+  %v = call i8 @peek()
+  ret void
+}

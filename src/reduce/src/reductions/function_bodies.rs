@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use irvet_ir::{GlobalId, Linkage, Module};
 use rustc_hash::FxHashSet;
 
-use crate::edit::{At, mentions, reachable_globals};
+use crate::edit::{At, reachable_globals, use_counts};
 use crate::mend::make_declaration;
 use crate::rules::calls_named;
 use crate::sites::Sites;
@@ -24,8 +24,8 @@ pub(super) fn remove(module: &mut Module, sites: &mut Sites) {
     exposing_orphans(module, &removed, make_declaration);
 }
 
-/// Applies `remove` to each of `functions`. A definition that only they kept alive becomes
-/// external, as a pass would otherwise delete it without a look.
+/// Applies `remove` to each of `functions`. A used definition that no visible function still leads
+/// to becomes external, as a pass would otherwise delete it without a look.
 pub(super) fn exposing_orphans(
     module: &mut Module,
     functions: &[GlobalId],
@@ -34,14 +34,13 @@ pub(super) fn exposing_orphans(
     if functions.is_empty() {
         return;
     }
-    let named: FxHashSet<GlobalId> =
-        functions.iter().flat_map(|&id| mentions(&module.cx, &module[id])).collect();
+    let named = use_counts(module);
     functions.iter().for_each(|&id| remove(module, id));
     let is_root = |module: &Module, id: GlobalId| !module[id].linkage.is_discardable();
     let defined: Vec<GlobalId> = module.bodies().map(|(id, _)| id).collect();
     let alive =
         reachable_globals(module, defined.iter().copied().filter(|&id| is_root(module, id)));
-    for id in defined.into_iter().filter(|id| named.contains(id) && !alive.contains(id)) {
+    for id in defined.into_iter().filter(|id| named.contains_key(id) && !alive.contains(id)) {
         module[id].linkage = Linkage::External;
     }
 }

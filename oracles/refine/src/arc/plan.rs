@@ -226,7 +226,9 @@ impl Planner<'_> {
                     self.note_use(name, time, time)
                 }
                 (&Act::Pass(name, firmness), _) if self.counts(firmness) => {
-                    self.note_use(name, time, self.end_of_protection(time));
+                    let is_consumed = self.is_consumed(self.log.instance(name), time);
+                    let end = if is_consumed { time } else { self.end_of_protection(time) };
+                    self.note_use(name, time, end);
                 }
                 (&Act::Retain(name, _), _) => {
                     if self.plan.fates[time] == Fate::Kept {
@@ -254,6 +256,27 @@ impl Planner<'_> {
                 self.last_release_point = time;
             }
         }
+    }
+
+    /// Whether the function that is called after `time` gives up a reference to `instance` that
+    /// it has not taken. It may do so before its first release point, and needs no other till then.
+    fn is_consumed(&self, instance: Instance, time: Time) -> bool {
+        let (mut depth, mut taken) = (0, 0);
+        for (_, act) in self.after(time) {
+            match *act {
+                Act::Enter => depth += 1,
+                Act::Leave if depth == 1 => break,
+                Act::Leave => depth -= 1,
+                Act::Retain(name, _) if self.log.instance(name) == instance => taken += 1,
+                Act::Release { name, .. } | Act::Autorelease { name, .. }
+                    if self.log.instance(name) == instance =>
+                {
+                    taken -= 1;
+                }
+                _ => {}
+            }
+        }
+        taken < 0
     }
 
     /// A caller keeps an argument alive until its callee has had the chance to retain it: up to

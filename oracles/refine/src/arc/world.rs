@@ -7,7 +7,7 @@
 use std::hash::BuildHasher;
 
 use fastrand::Rng;
-use irvet_interp::{Cell, Cells, ExternalCall, ObjectKind, Stop};
+use irvet_interp::{Cell, Cells, ExternalCall, ObjectId, ObjectKind, Stop};
 use irvet_ir::attr::{MemoryLocation, ModRef};
 use irvet_ir::{AttrKind, AttrPosition, GlobalId, Op, TypeId};
 use rustc_hash::FxBuildHasher;
@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 
 use super::conventions::{Conventions, Equation, Fact, ParamUse, Party, Slot};
 use super::log::{Act, Instance};
-use super::scene::{Event, NULL, Occasion, Scene, Seen};
+use super::scene::{Event, INSTANCE_SIZE, NULL, Occasion, Scene, Seen};
 
 /// The references that keep a surveyed instance from dying.
 pub(super) const SURVEY_RESERVE: u32 = 1 << 20;
@@ -252,7 +252,8 @@ impl<'a, 'p> World<'a, 'p> {
         let mut look = |scene: &Scene, address, is_weak: bool| {
             let machine = &scene.machine;
             let content = if is_weak {
-                machine.weak_value(address).or(Some(NULL))
+                // A plain store may stand in for a weak store of null, which leaves no record.
+                machine.weak_value(address).filter(|value| value.bits != 0)
             } else {
                 machine.pointer_at(address)
             };
@@ -389,16 +390,29 @@ impl<'a, 'p> World<'a, 'p> {
         // A getter returns a field as it is.
         let lender =
             lender.and_then(|it| self.scene.machine.instance_of(it)).filter(|_| manner == 0);
-        if let Some(&field) =
-            lender.map(|id| self.scene.machine.strong_fields(id)).unwrap_or_default().first()
-        {
-            return Ok((self.scene.machine.start_of(field), false));
+        if let Some(owner) = lender.filter(|id| self.scene.made.contains(id)) {
+            return Ok((self.private_field(rng, owner)?, false));
         }
         let result = self.supply(rng, terms.may_return_null)?;
         if manner < 4 {
             self.held.push(result);
         }
         Ok((result, manner >= 4))
+    }
+
+    /// The content of a strong field that only the world knows of, and fills on first use.
+    fn private_field(&mut self, rng: &mut Rng, owner: ObjectId) -> Result<Cell, Stop> {
+        const OFFSET: u64 = INSTANCE_SIZE - 8;
+        let start = self.scene.machine.start_of(owner);
+        let field = start.offset(OFFSET as i64);
+        if let Some(content) = self.scene.machine.pointer_at(field).filter(|it| it.bits != 0) {
+            return Ok(content);
+        }
+        let content = self.create(rng, 1)?;
+        self.scene.machine.put_pointer(field, content);
+        self.scene.machine.make_field_strong(owner, OFFSET);
+        self.scene.note_fields(start);
+        Ok(content)
     }
 
     /// Drops all or some of the world's references, those in strong globals too.

@@ -15,6 +15,7 @@ use irvet_refine::Options;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::compare_calls::{self, CallCounts};
 use super::progress::Progress;
 use super::subject::SubjectArgs;
 use super::{Status, complain, emit};
@@ -87,6 +88,7 @@ pub(super) fn run(mut args: Args) -> Result<Status> {
     ensure!(!paths.is_empty(), "there is no `.ll` file in {}", args.inputs[0].display());
 
     let (progress, mut results, mut has_bad_input) = (Progress::new(), Results::default(), false);
+    let mut calls = compare_calls::applies(&args.passes).then(CallCounts::default);
     for (done, path) in paths.iter().enumerate() {
         progress.update(|| (done as f64 / paths.len() as f64, path.display().to_string()));
         let source = match setup.read(path) {
@@ -110,19 +112,32 @@ pub(super) fn run(mut args: Args) -> Result<Status> {
                 }),
             }
         }
-        if !theirs.is_empty() {
-            let mut ours = source.clone();
-            plan.run(&mut ours, &mut Default::default());
-            results.add(
+        if theirs.is_empty() {
+            continue;
+        }
+        let mut ours = source.clone();
+        plan.run(&mut ours, &mut Default::default());
+        let checker = &mut tester.checker;
+        match &mut calls {
+            Some(calls) => calls.add((checker, &oracle), path, &source, &ours, &theirs),
+            None => results.add(
                 path,
                 &source,
-                Comparison::new(&mut tester.checker, &oracle, &source, &ours, &theirs),
-            );
+                Comparison::new(checker, &oracle, &source, &ours, &theirs),
+            ),
         }
     }
     drop(progress);
-    emit(if args.json { format!("{:#}\n", results.json()) } else { printable(&results.text()) })?;
-    Ok(match Status::of(results.refuted > 0, results.compared > 0) {
+    let (json, text, status) = match calls {
+        Some(calls) => {
+            (calls.json(), calls.text(), Status::of(calls.refuted() > 0, !calls.is_empty()))
+        }
+        None => {
+            (results.json(), results.text(), Status::of(results.refuted > 0, results.compared > 0))
+        }
+    };
+    emit(if args.json { format!("{json:#}\n") } else { printable(&text) })?;
+    Ok(match status {
         status if has_bad_input && status != Status::Found => Status::BadInput,
         status => status,
     })

@@ -2,6 +2,7 @@
 
 mod check;
 mod compare;
+mod compare_calls;
 mod fuzz;
 mod generate;
 mod generator;

@@ -36,6 +36,14 @@ fn run_tells_the_history_of_an_over_released_object() {
 }
 
 #[test]
+fn compare_counts_calls_and_sets_a_miscompiled_function_aside() {
+    let desk = desk_with("pair-nested");
+    desk.irvet("compare -p objc-arc --opt opt-22 src.ll").expect(0).saying("no more in 1 of 1");
+    let desk = desk_with("llvm-pair-removed-around-loop");
+    desk.irvet("compare -p objc-arc --opt opt-22 src.ll").expect(1).saying("LLVM's is wrong");
+}
+
+#[test]
 fn check_says_what_it_assumed_and_takes_the_users_word_over_it() {
     let desk = desk_with("bad-autorelease-after-use");
     desk.irvet("check src.ll tgt.ll").expect(1).saying("assumed: @make returns +1");

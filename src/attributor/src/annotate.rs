@@ -84,8 +84,6 @@ struct Annotator<'a, 'p> {
     options: &'a Options,
     statistics: &'a mut Statistics,
     annotations: Annotations,
-    /// Whether some function has `null_pointer_is_valid`.
-    has_valid_null: bool,
     targets: Vec<Target<'p>>,
     /// Interning a set is slow, and most edits repeat.
     merged: FxHashMap<(AttrSetId, SmallVec<[Attr; 4]>), AttrSetId>,
@@ -101,10 +99,7 @@ pub(crate) fn plan(
     let functions: Vec<_> =
         functions.filter(|f| f.is_annotatable && solver.is_called(f.id)).collect();
     let (annotations, targets, merged) = Default::default();
-    let has_valid_null =
-        program.functions.values().any(|function| function.attrs.has(AttrKind::NullPointerIsValid));
-    let mut annotator =
-        Annotator { solver, options, statistics, annotations, has_valid_null, targets, merged };
+    let mut annotator = Annotator { solver, options, statistics, annotations, targets, merged };
     functions
         .iter()
         .filter(|function| function.is_exact)
@@ -150,7 +145,7 @@ impl<'p> Annotator<'_, 'p> {
                 _ => bits(&[Feature::NoUndef, Feature::Returned]),
             };
             // LLVM reads a callee's `nonnull` as true of the argument too, which for a copy it need not be.
-            if self.has_valid_null && stated.iter().any(|set| is_copied(set)) {
+            if program.has_valid_null && stated.iter().any(|set| is_copied(set)) {
                 features &= !bits(&[Feature::NonNull, Feature::Dereferenceable]);
             }
             // `writable` writes as many bytes as are dereferenceable.

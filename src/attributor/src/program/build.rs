@@ -2,7 +2,7 @@
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 use irvet_analysis::Components;
-use irvet_ir::{Buckets, ConstKind, GlobalId, Module};
+use irvet_ir::{AttrKind, AttrPosition, Buckets, ConstKind, GlobalId, Module};
 
 use super::operands::{self, Numbering};
 use super::{FuncId, Function, FunctionIds, Objects, Program};
@@ -28,6 +28,9 @@ impl<'m> Program<'m> {
             bottom_up: Vec::new(),
             objects: Objects::default(),
             is_large: size >= LARGE,
+            has_valid_null: module.functions().any(|(_, function)| {
+                function.attrs.has(&module.cx, AttrPosition::Function, AttrKind::NullPointerIsValid)
+            }),
             by_global,
             positions: PrimaryMap::with_capacity(2 * size + 16),
             blocks: PrimaryMap::new(),

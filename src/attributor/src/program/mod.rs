@@ -118,6 +118,8 @@ pub(crate) struct Program<'m> {
     pub(crate) objects: Objects,
     /// Whether a second thread pays.
     pub(crate) is_large: bool,
+    /// Whether some function, defined or not, has `null_pointer_is_valid`.
+    pub(crate) has_valid_null: bool,
     by_global: FunctionIds,
     positions: Positions,
     blocks: PrimaryMap<BlockKey, FuncId>,
@@ -250,7 +252,17 @@ impl<'m> Program<'m> {
             Place::Inst(site) | Place::Operand { site, .. } => site.function,
             Place::Const(_) | Place::Guarded { .. } | Place::Slot(_) => return true,
         };
+        // The attributes of a call come from its callee too, and mean what they mean there.
+        let callee_allows = || match self.place(position) {
+            Place::Inst(site) | Place::Operand { site, .. } => {
+                self[function].call(site.inst).is_some_and(|call| {
+                    call.described.target.is_none() || call.has(AttrKind::NullPointerIsValid)
+                })
+            }
+            _ => false,
+        };
         self[function].flow.null_is_valid(self.type_of(position))
+            || self.has_valid_null && callee_allows()
     }
 }
 

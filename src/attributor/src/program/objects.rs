@@ -85,6 +85,17 @@ enum Object {
     },
 }
 
+impl Object {
+    /// The instruction at which a walk back from a load meets `write`. A function that names a
+    /// variable may also be handed its address.
+    fn seen_at(self, write: &Access) -> Site {
+        match self {
+            Self::Local { .. } => write.via,
+            Self::Variable { .. } => write.site,
+        }
+    }
+}
+
 impl Objects {
     pub(super) fn find(program: &mut Program, uses: GlobalUses) -> Self {
         let mut positions = std::mem::take(&mut program.positions);
@@ -232,7 +243,7 @@ impl Finder<'_, '_> {
         let (wide, narrow) =
             accesses.split_at(accesses.partition_point(|a| narrow_start(a).is_none()));
         let mut writes: Vec<&Access> = accesses.iter().filter(|a| !a.action.reads()).collect();
-        writes.sort_by_key(|write| write.via);
+        writes.sort_by_key(|write| object.seen_at(write));
 
         for access in accesses {
             let Some(shape) = Shape::of(access) else { continue };
@@ -333,7 +344,7 @@ impl Finder<'_, '_> {
         Some(())
     }
 
-    /// `writes` are those of the whole object, ordered by `via`.
+    /// `writes` are those of the whole object, ordered by where they are seen.
     fn walk_back(
         &mut self,
         object: Object,
@@ -367,10 +378,12 @@ impl Finder<'_, '_> {
                     _ if op.call().is_none() && !matches!(op, Op::Store(_)) => continue,
                     _ => {}
                 }
-                let here = writes[writes.partition_point(|write| write.via < site)..].iter();
+                let here =
+                    writes[writes.partition_point(|write| object.seen_at(write) < site)..].iter();
                 let mut is_hidden = false;
-                for write in
-                    here.take_while(|write| write.via == site).filter(|w| shape.overlaps(w))
+                for write in here
+                    .take_while(|write| object.seen_at(write) == site)
+                    .filter(|w| shape.overlaps(w))
                 {
                     self.add_write(&mut reaching, shape, write)?;
                     is_hidden |= write.is_direct && write.action != Action::Forget;

@@ -88,3 +88,27 @@ define void @copies_from_null() null_pointer_is_valid {
   call void @takes_copy(ptr byval(i8) null)
   ret void
 }
+
+declare void @allows_null(ptr dereferenceable(2)) null_pointer_is_valid
+
+; lacks: nonnull
+define void @passes_any_pointer(ptr %p) {
+  call void @allows_null(ptr %p)
+  ret void
+}
+
+@named = internal global i32 0
+
+; The parameter may point to the variable that the function also names.
+; has: ret i32 %v
+define i32 @names_and_takes(ptr %p) {
+  store i32 1, ptr @named
+  store i32 0, ptr %p
+  %v = load i32, ptr @named
+  ret i32 %v
+}
+
+define i32 @hands_over() {
+  %r = call i32 @names_and_takes(ptr @named)
+  ret i32 %r
+}

@@ -4,6 +4,7 @@ use std::cell::Cell as Flag;
 
 use cranelift_entity::SecondaryMap;
 use indexmap::IndexSet;
+use irvet_ir::attr::ModRef;
 use irvet_ir::{GlobalId, Module};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
@@ -11,6 +12,7 @@ use smallvec::SmallVec;
 use crate::builtins::System;
 use crate::checks::alias::AliasRecord;
 use crate::checks::progress::Progress;
+use crate::checks::route::Routes;
 use crate::checks::scope::{Scope, Tag};
 use crate::exec::call::Exit;
 use crate::lower::{Code, Contract, Site, Step};
@@ -104,6 +106,13 @@ impl<'p> Frame<'p> {
         self.site.map(|site| &site.contract).into_iter().chain(self.contract)
     }
 
+    /// Goes on after the last step of the instruction in progress.
+    #[inline]
+    pub(crate) fn finish_instruction(&mut self, code: &Code) {
+        let rest = &code.insts[self.pc as usize..];
+        self.pc += rest.iter().take_while(|&&id| id == rest[0]).count() as u32;
+    }
+
     pub(crate) fn location(&self) -> Option<Location> {
         self.code
             .map(|code| Location { function: code.function, inst: code.insts[self.pc as usize] })
@@ -113,10 +122,12 @@ impl<'p> Frame<'p> {
 /// A function's register windows, one for each depth of recursion so far. A window keeps its
 /// constants from call to call and from run to run, so entering a function initializes nothing.
 #[derive(Clone, Default)]
-pub(crate) struct Windows {
+pub(crate) struct Windows<'p> {
     pub(crate) bases: SmallVec<[u32; 4]>,
     /// The number of calls in progress.
     pub(crate) active: usize,
+    /// The function's contract and code, once a whole program has called it.
+    pub(crate) entry: Option<(&'p Contract, &'p Code)>,
 }
 
 pub struct Machine<'p> {
@@ -136,7 +147,7 @@ pub struct Machine<'p> {
     pub(crate) scratch: Bytes,
 
     pub(crate) registers: Vec<Cell>,
-    pub(crate) windows: SecondaryMap<GlobalId, Windows>,
+    pub(crate) windows: SecondaryMap<GlobalId, Windows<'p>>,
     pub(crate) frames: Vec<Frame<'p>>,
     /// The arguments of all calls in progress.
     pub(crate) args: Vec<Cell>,
@@ -151,7 +162,11 @@ pub struct Machine<'p> {
     pub(crate) scopes: Vec<Scope<'p>>,
     /// The serial of the innermost scope, or 1.
     pub(crate) context: u64,
+    /// For reads and for writes: the serial of the innermost scope that minds them whatever
+    /// pointer they go through, or 1.
+    pub(crate) bars: [u64; 2],
     pub(crate) tags: Vec<Tag<'p>>,
+    pub(crate) routes: Routes,
     pub(crate) alias_records: Vec<AliasRecord>,
     /// In a source: each object that is `dereferenceable` while the stack is at least so deep.
     pub(crate) pinned: Vec<(usize, ObjectId)>,
@@ -196,7 +211,9 @@ impl<'p> Machine<'p> {
             clock: 1,
             scopes: Vec::new(),
             context: 1,
+            bars: [1; 2],
             tags: Vec::new(),
+            routes: Routes::default(),
             alias_records: Vec::new(),
             pinned: Vec::new(),
             causes: IndexSet::default(),
@@ -230,6 +247,7 @@ impl<'p> Machine<'p> {
         self.args.clear();
         self.scopes.clear();
         self.tags.clear();
+        self.routes.forget();
         self.alias_records.clear();
         self.pinned.clear();
         self.volatile_log.clear();
@@ -239,6 +257,7 @@ impl<'p> Machine<'p> {
         self.system.transcript.clear();
         self.objc.reset();
         (self.clock, self.context, self.steps, self.decisions) = (1, 1, 0, 0);
+        self.bars = [1; 2];
         (self.has_loaded_undef, self.has_volatile_block) = (false, false);
         (self.pending, self.heap_top) = (None, region::HEAP);
         self.note_progress();
@@ -259,16 +278,60 @@ impl<'p> Machine<'p> {
             }
             let (code, base) = self.running();
             let pc = self.run_specialized(code, base);
-            match code.steps[pc] {
-                Step::Call(site) => self.call_from(&code.sites[site as usize], base)?,
-                Step::Return { value, cells } => {
-                    self.result.clear();
-                    self.result.extend_from_slice(
-                        &self.registers[base + value as usize..][..cells as usize],
-                    );
-                    self.leave(Exit::Return)?;
+            let mut transfer =
+                |transfer, len, kind| self.checked_transfer(base, transfer, len, kind).is_some();
+            let is_done = match code.steps[pc] {
+                Step::Call(site) => {
+                    let site = &code.sites[site as usize];
+                    if site.as_ref().ok().and_then(|site| self.call_plainly(site, base)).is_none() {
+                        self.call_from(site, base)?;
+                    }
+                    continue;
                 }
-                _ => self.run_general(code, base, code.insts[pc])?,
+                Step::Return { value, cells } => {
+                    if self.return_plainly(base + value as usize, cells).is_some() {
+                        continue;
+                    }
+                    self.result.clear();
+                    for index in 0..cells as usize {
+                        self.result.push(self.registers[base + value as usize + index].reread());
+                    }
+                    self.leave(Exit::Return)?;
+                    continue;
+                }
+                Step::Load1(it) => transfer(it, 1, ModRef::READ),
+                Step::Load2(it) => transfer(it, 2, ModRef::READ),
+                Step::Load4(it) => transfer(it, 4, ModRef::READ),
+                Step::Load8(it) => transfer(it, 8, ModRef::READ),
+                Step::Store1(it) => transfer(it, 1, ModRef::WRITE),
+                Step::Store2(it) => transfer(it, 2, ModRef::WRITE),
+                Step::Store4(it) => transfer(it, 4, ModRef::WRITE),
+                Step::Store8(it) => transfer(it, 8, ModRef::WRITE),
+                Step::Scoped { pointer, len, is_store, lists } => {
+                    let kind = if is_store { ModRef::WRITE } else { ModRef::READ };
+                    self.record_scoped(
+                        code,
+                        self.registers[base + pointer as usize],
+                        len,
+                        kind,
+                        lists,
+                    )
+                    .is_some()
+                }
+                Step::Alloca { dst, size, align, is_scoped } => {
+                    self.allocate_slot(base + dst as usize, size, align, is_scoped)?;
+                    true
+                }
+                Step::MemoryCall(intrinsic, site) => match &code.sites[site as usize] {
+                    Ok(site) => self.call_on_memory(site, intrinsic, base)?,
+                    Err(_) => false,
+                },
+                _ => false,
+            };
+            if is_done {
+                self.frame_mut().pc += 1;
+            } else {
+                self.run_general(code, base, code.insts[pc])?;
             }
         }
     }

@@ -62,7 +62,20 @@ impl Cell {
     /// Whether this is a known number and nothing more.
     #[inline]
     pub fn is_plain(self) -> bool {
-        self.origin.as_u32() | self.taint.0 == 0
+        self.marks() == 0
+    }
+
+    /// Zero exactly if the cell is plain.
+    #[inline(always)]
+    pub(crate) fn marks(self) -> u32 {
+        self.origin.as_u32() | self.taint.0
+    }
+
+    /// The same cell, read field by field. A wide read of what was just written in narrow pieces
+    /// stalls the host.
+    #[inline(always)]
+    pub(crate) fn reread(&self) -> Self {
+        if self.is_known() { Self::pointer(self.bits, self.origin) } else { *self }
     }
 
     #[inline]

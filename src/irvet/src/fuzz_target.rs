@@ -21,6 +21,7 @@ pub enum FuzzTarget {
     Parser,
     RoundTrip,
     Verifier,
+    Jit,
     AttributeLists,
     Signature,
     Reducer,
@@ -39,6 +40,7 @@ impl FuzzTarget {
         let (property, pipeline) = match self {
             Self::Parser | Self::RoundTrip => (Property::RoundTrip, "verify"),
             Self::Verifier => (Property::Verifier, "attributor"),
+            Self::Jit => (Property::Jit, "verify"),
             Self::AttributeLists => (Property::AttributeLists, "verify"),
             Self::Signature => (Property::Signature, "verify"),
             Self::Reducer | Self::LlvmReducer => (Property::Reducer, "verify"),

@@ -6,11 +6,12 @@ use irvet_ir::attr::{CaptureParts, MemoryLocation, ModRef};
 use irvet_ir::{AddrSpace, AttrKind};
 use smallvec::SmallVec;
 
+use super::route::Route;
 use super::scope::{Scope, Tag};
 use crate::memory::Link;
 use crate::{
     Cell, ClaimSite, Fault, FaultKind, Liveness, Machine, Object, ObjectId, ObjectKind, OriginId,
-    Stop,
+    Role, Stop,
 };
 
 #[derive(Clone, Copy)]
@@ -70,6 +71,8 @@ pub(crate) struct Grant {
     witnesses: SmallVec<[(usize, Option<usize>); 2]>,
     /// Whether it could conflict with another access, by some `noalias`.
     pub(crate) is_contested: bool,
+    /// `None` if more than `noalias` tags must record it.
+    route: Option<Route>,
 }
 
 impl<'p> Machine<'p> {
@@ -89,7 +92,25 @@ impl<'p> Machine<'p> {
     }
 
     /// Checks an access and records it.
+    #[inline]
     pub(crate) fn authorize(&mut self, pointer: Cell, request: Request) -> Result<Place, Stop> {
+        let (origin, kind) =
+            (&self.memory.origins[pointer.origin], usize::from(request.is_write()));
+        let object = &self.memory.objects[origin.object];
+        let is_cleared = pointer.is_known()
+            && origin.cleared[kind] >= self.bars[kind]
+            && object.is_live()
+            && (pointer.bits | object.align_bound) & (request.align - 1) == 0;
+        match object.span(pointer.bits, request.len).filter(|_| is_cleared) {
+            Some(range) => {
+                let place = Place::new(origin.object, range);
+                self.charge(request.len).map(|()| place)
+            }
+            None => self.authorize_anew(pointer, request),
+        }
+    }
+
+    fn authorize_anew(&mut self, pointer: Cell, request: Request) -> Result<Place, Stop> {
         let grant = self.judge(pointer, request)?;
         let (id, range) = (grant.place.object, &grant.place.range);
         self.charge(request.len)?;
@@ -118,6 +139,16 @@ impl<'p> Machine<'p> {
             for origin in [settled, if is_stable { pointer.origin } else { settled }] {
                 self.memory.origins[origin].cleared[usize::from(request.is_write())] = self.context;
             }
+            if is_stable || settled == pointer.origin {
+                return Ok(grant.place);
+            }
+        }
+        if self.role == Role::Standalone
+            && !grant.is_bare
+            && grant.place.hidden.is_empty()
+            && let Some(route) = grant.route
+        {
+            self.routes.remember(pointer.origin, usize::from(request.is_write()), route);
         }
         Ok(grant.place)
     }
@@ -163,13 +194,17 @@ impl<'p> Machine<'p> {
             is_bare: self.memory.origins[origin].object != id,
             witnesses: SmallVec::new(),
             is_contested: false,
+            route: Some(Route::new()),
         };
         let mut tags_end = self.tags.len();
+        let kind = usize::from(request.is_write());
+        let mut bar = self.bars[kind];
         for (index, scope) in self.scopes.iter().enumerate().rev() {
             let node = &self.memory.origins[origin];
-            if scope.serial <= node.cleared[usize::from(request.is_write())] {
+            if node.cleared[kind] >= bar || bar == 1 && node.link == Link::Root {
                 break;
             }
+            bar = scope.outer_bars[kind];
             let carried = match node.link {
                 Link::Live(tag) if tag as usize >= scope.tags_at => {
                     origin = self.memory.settle(node.parent).0;
@@ -180,6 +215,7 @@ impl<'p> Machine<'p> {
             let mut is_witness = self
                 .judge_effects(scope, carried.is_some(), object, request, &mut grant)
                 .map_err(stop)?;
+            let mut excludes = false;
             for (tag_index, tag) in self.tags[..tags_end].iter().enumerate().skip(scope.tags_at) {
                 if carried == Some(tag_index) {
                     // A tag on a bare address does not know its object, and so cannot follow its bytes.
@@ -194,12 +230,20 @@ impl<'p> Machine<'p> {
                     is_witness |= tag.follows_bytes;
                 }
                 if tag.object == id {
-                    is_witness |= tag.exclusion.is_some() || tag.access == ModRef::WRITE;
+                    is_witness |= tag.access == ModRef::WRITE;
+                    excludes |= tag.exclusion.is_some();
+                    if let Some(route) = grant.route.as_mut().filter(|_| tag.exclusion.is_some()) {
+                        route.push((tag_index as u32, carried == Some(tag_index)));
+                    }
                     grant.is_contested |= tag.exclusion.is_some() && carried != Some(tag_index);
                 }
             }
             grant.is_contested |= scope.alias_lists.is_some();
-            if is_witness || scope.alias_lists.is_some() {
+            is_witness |= scope.alias_lists.is_some();
+            if is_witness {
+                grant.route = None;
+            }
+            if is_witness || excludes {
                 grant.witnesses.push((index, carried));
             }
             tags_end = scope.tags_at;
@@ -259,7 +303,11 @@ impl<'p> Machine<'p> {
         let Place { object, ref range, .. } = grant.place;
         let tags_end = self.scopes.get(index + 1).map_or(self.tags.len(), |next| next.tags_at);
         let scope = &mut self.scopes[index];
-        if request.is_write() && !request.is_nominal {
+        let hides_unwritten = |tag: &Tag| tag.object == object && tag.access == ModRef::WRITE;
+        let is_remembered = !scope.memory.get(MemoryLocation::Argument).contains(ModRef::READ)
+            || !scope.memory.get(MemoryLocation::Other).contains(ModRef::READ)
+            || self.tags[scope.tags_at..tags_end].iter().any(hides_unwritten);
+        if request.is_write() && !request.is_nominal && is_remembered {
             scope.written(object).insert(range);
         }
         for (tag_index, tag) in self.tags[..tags_end].iter_mut().enumerate().skip(scope.tags_at) {
@@ -270,7 +318,7 @@ impl<'p> Machine<'p> {
             {
                 return Err(scope.contract.claim(tag.position, AttrKind::NoAlias));
             }
-            if is_carried && request.is_write() {
+            if is_carried && request.is_write() && tag.follows_bytes {
                 tag.touched.insert(range);
                 if !request.is_nominal {
                     tag.stored.insert(range);

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::access::Place;
 use crate::memory::{ByteSet, Exclusion};
-use crate::{ClaimSite, Location, Machine, ObjectId};
+use crate::{ClaimSite, Location, Machine, ObjectId, Role};
 
 /// How many type nodes deep a `!tbaa` query looks before it gives up and reports a conflict.
 const TYPE_DEPTH: usize = 32;
@@ -19,11 +19,28 @@ pub(crate) struct AliasLists {
     outside: Option<MdId>,
 }
 
+/// Scopes, each with whether an access is inside it or is said not to alias it.
+pub(crate) type Memberships = smallvec::SmallVec<[(MdId, bool); 4]>;
+
 impl AliasLists {
     pub(crate) fn of(function: GlobalId, id: InstId, inst: &Inst) -> Option<Self> {
         let (inside, outside) =
             (inst.metadata.get(MdKind::AliasScope), inst.metadata.get(MdKind::NoAlias));
         inside.or(outside).map(|_| Self { at: Location { function, inst: id }, inside, outside })
+    }
+
+    /// A conflict needs all of an access's scopes in some domain to be excluded. A source is held
+    /// to each of them, and a target only to one that is alone in its domain.
+    pub(crate) fn decisive(self, module: &Module, role: Role) -> Memberships {
+        let domain = |scope: MdId| module[scope].elements().get(1).copied();
+        let is_decisive = |&scope: &MdId| {
+            let rivals =
+                members(module, self.inside).filter(|&other| domain(other) == domain(scope));
+            role.is_source()
+                || rivals.count() == 1 && members(module, self.outside).all(|other| other != scope)
+        };
+        let inside = members(module, self.inside).filter(is_decisive).map(|scope| (scope, true));
+        inside.chain(members(module, self.outside).map(|scope| (scope, false))).collect()
     }
 }
 
@@ -32,6 +49,12 @@ pub(crate) struct AliasRecord {
     /// The activation's place on the stack.
     pub(crate) depth: usize,
     scopes: FxHashMap<MdId, FxHashMap<ObjectId, Exclusion>>,
+}
+
+impl AliasRecord {
+    pub(crate) fn objects(&self) -> impl Iterator<Item = ObjectId> {
+        self.scopes.values().flat_map(|objects| objects.keys().copied())
+    }
 }
 
 fn members(module: &Module, list: Option<MdId>) -> impl Iterator<Item = MdId> + '_ {
@@ -55,34 +78,33 @@ impl Machine<'_> {
         {
             return Ok(());
         }
+        self.record_in_scopes(depth, &lists.decisive(module, self.role), place, kind).map_err(
+            |is_inside| {
+                ClaimSite::metadata(
+                    lists.at,
+                    if is_inside { MdKind::AliasScope } else { MdKind::NoAlias },
+                )
+            },
+        )
+    }
+
+    /// On a conflict, tells whether the access is inside the scope concerned.
+    pub(crate) fn record_in_scopes(
+        &mut self,
+        depth: usize,
+        scopes: &Memberships,
+        place: &Place,
+        kind: ModRef,
+    ) -> Result<(), bool> {
         let index = self.alias_records.partition_point(|record| record.depth < depth);
         if self.alias_records.get(index).is_none_or(|record| record.depth != depth) {
             self.alias_records.insert(index, AliasRecord { depth, scopes: FxHashMap::default() });
         }
-        // A conflict needs all of an access's scopes in some domain to be excluded. A source is
-        // held to each of them, and a target only to one that is alone in its domain.
-        let domain = |scope: MdId| module[scope].elements().get(1).copied();
-        let is_decisive = |&scope: &MdId| {
-            let rivals =
-                members(module, lists.inside).filter(|&other| domain(other) == domain(scope));
-            self.role.is_source()
-                || rivals.count() == 1 && members(module, lists.outside).all(|other| other != scope)
-        };
-        let inside = members(module, lists.inside).filter(is_decisive).map(|scope| (scope, true));
-        for (scope, is_inside) in
-            inside.chain(members(module, lists.outside).map(|scope| (scope, false)))
-        {
-            let exclusion = self.alias_records[index]
-                .scopes
-                .entry(scope)
-                .or_default()
-                .entry(place.object)
-                .or_default();
+        let record = &mut self.alias_records[index].scopes;
+        for &(scope, is_inside) in &scopes[..] {
+            let exclusion = record.entry(scope).or_default().entry(place.object).or_default();
             if !exclusion.admit(is_inside, &place.range, kind) {
-                return Err(ClaimSite::metadata(
-                    lists.at,
-                    if is_inside { MdKind::AliasScope } else { MdKind::NoAlias },
-                ));
+                return Err(is_inside);
             }
         }
         Ok(())

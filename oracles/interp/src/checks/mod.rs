@@ -6,5 +6,6 @@ pub(crate) mod capture;
 mod effects;
 mod metadata;
 pub(crate) mod progress;
+pub(crate) mod route;
 pub(crate) mod scope;
 mod values;

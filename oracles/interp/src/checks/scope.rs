@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::access::{Place, Request};
 use super::alias::AliasLists;
 use crate::exec::call::Exit;
-use crate::lower::{Contract, Duties};
+use crate::lower::{Contract, Duties, Usage};
 use crate::machine::Frame;
 use crate::memory::{ByteSet, Exclusion, Link};
 use crate::{
@@ -23,6 +23,8 @@ use crate::{
 pub(crate) struct Scope<'p> {
     /// The machine's clock as it opened.
     pub(crate) serial: u64,
+    /// The machine's [bars](Machine::bars) before it opened.
+    pub(crate) outer_bars: [u64; 2],
     pub(crate) contract: &'p Contract,
     pub(crate) memory: MemoryEffects,
     /// Where its tags begin among the machine's.
@@ -56,6 +58,7 @@ pub(crate) struct Tag<'p> {
     pub(crate) position: AttrPosition,
     pub(crate) attrs: &'p AttrSet,
     pub(crate) access: ModRef,
+    captures: Captures,
     /// For `noalias`.
     pub(crate) exclusion: Option<Exclusion>,
     /// Whether `stored` and `touched` are needed.
@@ -82,6 +85,9 @@ impl Tag<'_> {
 impl<'p> Machine<'p> {
     #[inline]
     pub(crate) fn open_scopes(&mut self, frame: &Frame<'p>, is_external: bool) -> Result<(), Stop> {
+        // Only the site knows the pointers among variable arguments.
+        let (args_at, pointers) =
+            (frame.args_at as usize, frame.contracts().next().map_or(&[][..], |it| &it.pointers));
         if let Some(site) = frame.site {
             let depth = self.frames.len() - 2;
             let caller = &self.frames[depth];
@@ -91,7 +97,14 @@ impl<'p> Machine<'p> {
                 || site.alias_lists.is_some()
             {
                 let callers_stack = if guards_stack { caller.serial..frame.serial } else { 0..0 };
-                let scope = self.open_scope(frame, &site.contract, site.contract.memory);
+                let minds_all = guards_stack || site.alias_lists.is_some();
+                let scope = self.open_scope(
+                    args_at,
+                    pointers,
+                    &site.contract,
+                    site.contract.memory,
+                    minds_all,
+                );
                 (scope.callers_stack, scope.alias_lists) =
                     (callers_stack, site.alias_lists.map(|lists| (depth, lists)));
             }
@@ -105,41 +118,54 @@ impl<'p> Machine<'p> {
                 .filter(|_| is_external)
                 .and_then(|site| self.module.call_site(self.site_inst(site)));
             let widening = bundled.map_or(MemoryEffects::NONE, |site| site.bundle_memory());
-            self.open_scope(frame, contract, contract.memory | widening);
+            self.open_scope(args_at, pointers, contract, contract.memory | widening, false);
         }
-        match frame.contracts().any(|contract| contract.duties.contains(Duties::EXTENT)) {
+        match frame.contracts().any(|contract| contract.duties.contains(Duties::WRITABLE)) {
             true => self.store_back_writable(frame),
             false => Ok(()),
         }
     }
 
-    fn open_scope(
+    /// The arguments begin at `args_at`, and `pointers` says which of their cells are pointers.
+    pub(crate) fn open_scope(
         &mut self,
-        frame: &Frame<'p>,
+        args_at: usize,
+        pointers: &[u32],
         contract: &'p Contract,
         memory: MemoryEffects,
+        minds_all: bool,
     ) -> &mut Scope<'p> {
-        let (tags_at, args_at) = (self.tags.len(), frame.args_at as usize);
-        let mut tagged = SmallVec::<[u32; 8]>::new();
-        for slot in contract.params.iter().filter(|slot| slot.duties.contains(Duties::TAG)) {
-            self.tag(contract, slot.position, slot.attrs, args_at + slot.cells.start as usize);
-            tagged.push(slot.cells.start);
+        let tags_at = self.tags.len();
+        let tagged = || contract.params.iter().filter(|slot| slot.duties.contains(Duties::TAG));
+        for slot in tagged() {
+            self.tag(
+                contract,
+                slot.position,
+                slot.attrs,
+                slot.usage,
+                args_at + slot.cells.start as usize,
+            );
         }
         if contract.tells_arguments_apart() {
-            // Only the site knows the pointers among variable arguments.
-            let pointers = frame.site.map_or(&contract.pointers, |site| &site.contract.pointers);
-            for &cell in pointers.iter().filter(|cell| !tagged.contains(cell)) {
+            for &cell in
+                pointers.iter().filter(|&&cell| tagged().all(|slot| slot.cells.start != cell))
+            {
                 self.tag(
                     contract,
                     AttrPosition::Function,
                     AttrSetId::EMPTY,
+                    Usage::ANY,
                     args_at + cell as usize,
                 );
             }
         }
+        self.routes.forget();
         self.clock += 1;
         self.context = self.clock;
+        let outer_bars = self.bars;
+        self.raise_bars(memory, tags_at, minds_all);
         self.scopes.push_mut(Scope {
+            outer_bars,
             serial: self.clock,
             contract,
             memory,
@@ -150,30 +176,63 @@ impl<'p> Machine<'p> {
         })
     }
 
+    /// Withdraws the clearance of each access that the scope which is opening may forbid or must
+    /// record. Its tags begin at `tags_at`.
+    fn raise_bars(&mut self, memory: MemoryEffects, tags_at: usize, minds_all: bool) {
+        let (on_arguments, on_other) =
+            (memory.get(MemoryLocation::Argument), memory.get(MemoryLocation::Other));
+        let tags = &self.tags[tags_at..];
+        let minds_all = minds_all || on_arguments == ModRef::WRITE || on_other == ModRef::WRITE;
+        let watches = |tag: &Tag| tag.exclusion.is_some() || tag.access == ModRef::WRITE;
+        let is_watched = |object| tags.iter().any(|tag| tag.object == object && watches(tag));
+        for (index, kind) in [ModRef::READ, ModRef::WRITE].into_iter().enumerate() {
+            let needed = [CaptureParts::READ_PROVENANCE, CaptureParts::PROVENANCE][index];
+            for tag in tags {
+                let origin = &mut self.memory.origins[tag.origin];
+                let is_free =
+                    (tag.access & on_arguments).contains(kind) && origin.rights.contains(needed);
+                let is_routine =
+                    is_free && !minds_all && !tag.follows_bytes && !is_watched(tag.object);
+                let stays_cleared = is_routine && origin.cleared[index] >= self.bars[index];
+                origin.cleared[index] = if stays_cleared { self.context } else { 0 };
+            }
+            if minds_all || !on_other.contains(kind) || tags.iter().any(watches) {
+                self.bars[index] = self.context;
+            }
+        }
+    }
+
     /// Gives the argument in the cell `index` a new origin.
-    fn tag(&mut self, contract: &Contract, position: AttrPosition, attrs: AttrSetId, index: usize) {
-        let (attrs, pointer) = (&self.module.cx[attrs], self.args[index]);
+    #[inline(always)]
+    fn tag(
+        &mut self,
+        contract: &Contract,
+        position: AttrPosition,
+        attrs: AttrSetId,
+        usage: Usage,
+        index: usize,
+    ) {
+        let (attrs, pointer) = (&self.module.cx[attrs], self.args[index].reread());
         if pointer.is_poison() || pointer.origin == OriginId::NONE && !pointer.is_known() {
             return;
         }
         let claim = contract.claim(position, AttrKind::Captures);
         let link = Link::Live(self.tags.len() as u32);
-        let origin = self.memory.derive(pointer.origin, link, attrs.captures().other, claim);
+        let origin = self.memory.derive(pointer.origin, link, usage.captures.other, claim);
         self.args[index].origin = origin;
-        let mut tag = Tag {
+        let tag = self.tags.push_mut(Tag {
             origin,
             object: self.memory.object_of(origin),
             address: pointer.bits,
             position,
             attrs,
-            access: attrs.pointer_access(),
-            exclusion: attrs.has(AttrKind::NoAlias).then(Exclusion::default),
-            follows_bytes: [AttrKind::Initializes, AttrKind::DeadOnUnwind, AttrKind::DeadOnReturn]
-                .iter()
-                .any(|&kind| attrs.has(kind)),
+            access: usage.access,
+            captures: usage.captures,
+            exclusion: usage.is_exclusive.then(Exclusion::default),
+            follows_bytes: usage.follows_bytes,
             stored: ByteSet::default(),
             touched: ByteSet::default(),
-        };
+        });
         // A disguised pointer must behave as if its false address were true.
         match self.choices.disguise.filter(|&(disguised, _)| disguised == claim) {
             Some((_, Disguise::Above | Disguise::Below)) => {
@@ -182,7 +241,6 @@ impl<'p> Machine<'p> {
             Some((_, Disguise::Odd | Disguise::Null)) => tag.access = ModRef::empty(),
             None => {}
         }
-        self.tags.push(tag);
     }
 
     /// `writable` acts as a store, on entry, of the bytes that are known to be dereferenceable.
@@ -256,21 +314,37 @@ impl<'p> Machine<'p> {
                 return Err(Fault::broken(claim).into());
             }
         }
-        while self.tags.len() > tags_at {
-            let tag = self.tags.pop().expect("the scope has a tag");
-            let captures = tag.attrs.captures();
-            if exit == Exit::Return && captures.ret != captures.other {
-                self.retag_result(tag.origin, captures);
+        for index in (tags_at..self.tags.len()).rev() {
+            let Tag { origin, captures, follows_bytes, .. } = self.tags[index];
+            // A result that is not restricted is faster to use through the origin that was passed.
+            let is_unrestricted = self.role == Role::Standalone && captures.other.is_all();
+            if exit == Exit::Return && (captures.ret != captures.other || is_unrestricted) {
+                self.retag_result(origin, captures);
             }
-            let origin = &mut self.memory.origins[tag.origin];
-            (origin.link, origin.cleared) = (Link::Ended, [0; 2]);
-            if tag.follows_bytes {
-                self.spoil_bytes(contract, &tag, exit)?;
+            if follows_bytes {
+                let tags = std::mem::take(&mut self.tags);
+                let spoiled = self.spoil_bytes(contract, &tags[index], exit);
+                self.tags = tags;
+                spoiled?;
             }
         }
-        self.scopes.pop();
-        self.context = self.scopes.last().map_or(1, |scope| scope.serial);
+        self.drop_scope();
         Ok(())
+    }
+
+    /// Ends the innermost scope and its tags, with no check.
+    #[inline]
+    pub(crate) fn drop_scope(&mut self) {
+        let Scope { tags_at, outer_bars, .. } = *self.scopes.last().expect("a scope is open");
+        for tag in &self.tags[tags_at..] {
+            let origin = &mut self.memory.origins[tag.origin];
+            (origin.link, origin.cleared) = (Link::Ended, [0; 2]);
+        }
+        self.tags.truncate(tags_at);
+        self.scopes.truncate(self.scopes.len() - 1);
+        self.routes.forget();
+        (self.bars, self.context) =
+            (outer_bars, self.scopes.last().map_or(1, |scope| scope.serial));
     }
 
     /// Lets each returned copy of an argument keep what `captures(ret: ...)` allows.
@@ -280,6 +354,10 @@ impl<'p> Machine<'p> {
         for index in 0..self.result.len() {
             let mut origin = self.result[index].origin;
             if self.memory.settle(origin).0 != tagged {
+                continue;
+            }
+            if origin == tagged && allowed.is_all() {
+                self.result[index].origin = self.memory.origins[tagged].parent;
                 continue;
             }
             let steps = self.memory.lineage(origin).take_while(|&(id, _)| id != tagged);

@@ -3,7 +3,7 @@
 use irvet_ir::attr::{FpClasses, IntRange};
 use irvet_ir::{AddrSpace, AttrKind, AttrPosition, AttrSet, Int, TypeId};
 
-use crate::lower::{Contract, Duties, Slot};
+use crate::lower::{Contract, Duties, Glance, Slot};
 use crate::machine::Frame;
 use crate::semantics::float::FloatOp;
 use crate::semantics::int::can_be;
@@ -245,6 +245,7 @@ impl<'p> Machine<'p> {
     }
 
     /// Applies the attributes that make poison first, so that `noundef` sees their effect.
+    #[inline(never)]
     fn check_slots<'c>(
         &mut self,
         slots: impl Iterator<Item = (&'c Contract, &'c Slot)> + Clone,
@@ -270,7 +271,10 @@ impl<'p> Machine<'p> {
         let is_on_copy = |contract: &Contract, slot: &Slot| {
             contract.inst.is_none() && slot.duties.contains(Duties::COPY)
         };
-        if needs_check(duties, &self.args[frame.args_at as usize..]) {
+        let args = &self.args[frame.args_at as usize..];
+        if needs_check(duties, args)
+            && !frame.contracts().all(|it| it.admits(|cell| &args[cell], &self.memory))
+        {
             self.check_some_arguments(frame, |contract, slot| {
                 is_source || !is_on_copy(contract, slot)
             })?;
@@ -303,7 +307,11 @@ impl<'p> Machine<'p> {
         duties: Duties,
         contracts: impl Iterator<Item = &'c Contract> + Clone,
     ) -> Result<(), Stop> {
-        if !needs_check(duties, &self.result) {
+        let passes =
+            |glance: &Glance| self.result.iter().all(|cell| glance.passes(cell, &self.memory));
+        if !needs_check(duties, &self.result)
+            || contracts.clone().all(|it| it.result_glance.as_ref().is_some_and(passes))
+        {
             return Ok(());
         }
         let mut result = std::mem::take(&mut self.result);
@@ -332,6 +340,7 @@ impl<'p> Machine<'p> {
         })
     }
 
+    #[inline(never)]
     fn check_return_promises(&self, frame: &Frame, contract: &Contract) -> Result<(), Stop> {
         let (cx, args) = (&self.module.cx, &self.args[frame.args_at as usize..]);
         if let Some(claim) = contract.promise(cx, AttrKind::NoReturn) {

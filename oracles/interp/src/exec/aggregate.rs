@@ -5,7 +5,7 @@ use std::ops::Range;
 use irvet_ir::{Op, Type, TypeId};
 
 use super::Typed;
-use crate::{Cell, Cells, Machine, Stop};
+use crate::{Cell, Cells, Machine, Program, Stop};
 
 impl Machine<'_> {
     pub(crate) fn rearrange(
@@ -17,11 +17,11 @@ impl Machine<'_> {
         let poison = |taint, count| Cells::from_elem(Cell::poison(taint), count);
         Ok(match (op, operands) {
             (Op::ExtractValue(path), [whole]) => {
-                Cells::from_slice(&whole.cells[self.member(whole.ty, path)?])
+                Cells::from_slice(&whole.cells[self.program.member(whole.ty, path)?])
             }
             (Op::InsertValue(path), [whole, part]) => {
                 let mut cells = whole.cells.clone();
-                cells[self.member(whole.ty, path)?].copy_from_slice(&part.cells);
+                cells[self.program.member(whole.ty, path)?].copy_from_slice(&part.cells);
                 cells
             }
             (Op::ExtractElement, [vector, index]) => {
@@ -54,9 +54,11 @@ impl Machine<'_> {
             _ => return Err(Stop::unsupported(format!("instruction {}", op.mnemonic()))),
         })
     }
+}
 
+impl Program<'_> {
     /// The cells of the member of an aggregate that `path` leads to.
-    fn member(&self, mut ty: TypeId, path: &[u32]) -> Result<Range<usize>, Stop> {
+    pub(crate) fn member(&self, mut ty: TypeId, path: &[u32]) -> Result<Range<usize>, Stop> {
         let mut start = 0;
         for &index in path {
             let outer = &self.module.cx[ty];
@@ -64,13 +66,11 @@ impl Machine<'_> {
             start += match outer {
                 Type::Struct(record) => {
                     let earlier = record.fields()[..index as usize].iter();
-                    earlier
-                        .map(|&field| self.program.cell_count(field))
-                        .sum::<Result<usize, _>>()?
+                    earlier.map(|&field| self.cell_count(field)).sum::<Result<usize, _>>()?
                 }
-                _ => index as usize * self.program.cell_count(ty)?,
+                _ => index as usize * self.cell_count(ty)?,
             };
         }
-        Ok(start..start + self.program.cell_count(ty)?)
+        Ok(start..start + self.cell_count(ty)?)
     }
 }

@@ -22,6 +22,17 @@ pub(crate) enum Exit {
     Jump,
 }
 
+/// Copies `from` to the start of `to`. For the usual one or two cells, `memcpy` is slow to start.
+#[inline(always)]
+fn copy_few(to: &mut [Cell], from: &[Cell]) {
+    match *from {
+        [] => {}
+        [ref first] => to[0] = first.reread(),
+        [ref first, ref second] => (to[0], to[1]) = (first.reread(), second.reread()),
+        _ => to[..from.len()].copy_from_slice(from),
+    }
+}
+
 impl<'p> Machine<'p> {
     /// Calls a function from outside the program; [`Machine::run`] carries the call out. While
     /// the program awaits an external call, this is a callback.
@@ -42,7 +53,7 @@ impl<'p> Machine<'p> {
         self.enter(object, function, None, args_at)
     }
 
-    #[inline]
+    #[inline(never)]
     pub(crate) fn call_from(
         &mut self,
         site: &'p Result<Site, Stop>,
@@ -61,8 +72,21 @@ impl<'p> Machine<'p> {
             }
         };
         let (args_at, window) = (self.args.len(), &self.registers[base..]);
-        self.args.extend(site.args.iter().map(|&register| window[register as usize]));
+        self.args.extend(site.args.iter().map(|&register| window[register as usize].reread()));
         self.enter(object, function, Some(site), args_at)
+    }
+
+    /// Makes a call whose steps could not do without a frame. It returns to the step after them.
+    #[inline(never)]
+    pub(crate) fn call_after_all(
+        &mut self,
+        site: &'p Result<Site, Stop>,
+        base: usize,
+    ) -> Result<(), Stop> {
+        let (code, _) = self.running();
+        self.frame_mut().finish_instruction(code);
+        self.frame_mut().pc -= 1;
+        self.call_from(site, base)
     }
 
     fn resolve_callee(&self, callee: Cell) -> Result<(ObjectId, Option<GlobalId>), Stop> {
@@ -90,7 +114,7 @@ impl<'p> Machine<'p> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn enter(
         &mut self,
         object: ObjectId,
@@ -190,7 +214,7 @@ impl<'p> Machine<'p> {
     }
 
     #[inline]
-    fn start_body(&mut self, frame: &Frame<'p>, contract: &Contract) -> Result<(), Stop> {
+    fn start_body(&mut self, frame: &Frame<'p>, contract: &'p Contract) -> Result<(), Stop> {
         let (function, code) = (contract.function, self.program.code(contract.function));
         let active = self.windows[function].active;
         if active > 0 {
@@ -198,12 +222,16 @@ impl<'p> Machine<'p> {
         }
         let base = match self.windows[function].bases.get(active) {
             Some(&base) => base,
-            None => self.add_window(code)?,
+            None => {
+                self.windows[function].entry =
+                    (self.role == Role::Standalone).then_some((contract, code));
+                self.add_window(code)?
+            }
         };
         self.windows[function].active += 1;
         let args = &self.args[frame.args_at as usize..];
         let (fixed, extra) = args.split_at(contract.arity as usize);
-        self.registers[base as usize..][..fixed.len()].copy_from_slice(fixed);
+        copy_few(&mut self.registers[base as usize..], fixed);
         let has_varargs = !extra.is_empty();
         let top = self.frame_mut();
         (top.code, top.base) = (Some(code), base);
@@ -332,7 +360,7 @@ impl<'p> Machine<'p> {
             self.check_result(site.contract.result.duties, [&site.contract].into_iter())?;
         }
         let start = (self.frame().base + site.result) as usize;
-        self.registers[start..][..self.result.len()].copy_from_slice(&self.result);
+        copy_few(&mut self.registers[start..], &self.result);
         Ok(())
     }
 
@@ -346,7 +374,11 @@ impl<'p> Machine<'p> {
                 .chain(&self.args)
                 .chain(&self.result)
                 .chain(self.system.cells());
-            self.memory.collect(cells.map(|cell| cell.origin));
+            self.routes.forget();
+            // An alias scope knows its objects by their ids, which must not be used again.
+            let recorded = self.alias_records.iter().flat_map(|record| record.objects());
+            let roots: Vec<_> = recorded.map(|id| self.memory.objects[id].root).collect();
+            self.memory.collect(cells.map(|cell| cell.origin).chain(roots));
         }
     }
 }

@@ -33,7 +33,9 @@ impl<'p> Machine<'p> {
         if let (Some(flags), true) = (inst.unknown_flags, self.role.is_source()) {
             return Err(Stop::unsupported(format!("flag {}", &self.module.cx[flags])));
         }
-        if inst.op.is_terminator() {
+        if let Some(&site) = inst.op.call().and_then(|_| code.frameless.get(&id)) {
+            return self.call_after_all(&code.sites[site as usize], base);
+        } else if inst.op.is_terminator() {
             let block = body.block_of(id).expect("the instruction is placed");
             return self.terminate(inst, code.first_edges[block.index()]);
         }
@@ -45,7 +47,7 @@ impl<'p> Machine<'p> {
         let mut result = match (&inst.op, &operands[..]) {
             (&Op::Alloca { ty, align }, count) => {
                 let object = self.alloca(ty, count.first(), align.bytes())?;
-                if code.scoped_allocas.contains(&id) {
+                if code.scoped_allocas.binary_search(&id).is_ok() {
                     self.set_liveness(object, Liveness::Dormant);
                 }
                 Cells::from_slice(&[self.memory.start_of(object)])
@@ -79,7 +81,7 @@ impl<'p> Machine<'p> {
         self.steps += result.len() as u64 / 4;
         self.registers[base + code.register(id.into()) as usize..][..result.len()]
             .copy_from_slice(&result);
-        self.frame_mut().pc += 1;
+        self.frame_mut().finish_instruction(code);
         Ok(())
     }
 
@@ -167,7 +169,9 @@ impl<'p> Machine<'p> {
         let (code, base) = self.running();
         let edge = &code.edges[index as usize];
         self.discover(&edge.taken);
-        code.set_phis(edge, &mut self.registers[base..]);
+        for &(dst, src) in &edge.moves {
+            self.registers[base + dst as usize] = self.registers[base + src as usize];
+        }
         self.steps += u64::from(edge.cost);
         if edge.is_backward && self.steps >= self.progress.checkpoint {
             self.checkpoint(Some(index))?;
@@ -216,6 +220,10 @@ impl<'p> Machine<'p> {
         let object = &mut self.memory.objects[id];
         (object.born, object.allocated_at) = (self.clock, at);
         object.choose_address(self.role, crate::Address::Chosen);
+        // No promise of a call in progress concerns what that call allocates.
+        if self.role == Role::Standalone {
+            self.memory.origins[object.root].cleared = [self.context; 2];
+        }
         Ok(id)
     }
 

@@ -132,7 +132,7 @@ impl<'p> Machine<'p> {
         )
     }
 
-    fn mark_lifetime(&mut self, slot: Cell, starts: bool) -> Result<(), Stop> {
+    pub(crate) fn mark_lifetime(&mut self, slot: Cell, starts: bool) -> Result<(), Stop> {
         let id = self.memory.object_of(slot.origin);
         let object = &self.memory.objects[id];
         if object.kind == ObjectKind::Stack

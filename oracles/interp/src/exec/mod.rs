@@ -7,6 +7,7 @@ mod constant;
 mod general;
 mod intrinsic;
 mod pointer;
+mod shortcut;
 mod specialized;
 mod transfer;
 mod varargs;

@@ -238,6 +238,9 @@ impl Machine<'_> {
         if is_volatile {
             self.capture_address(pointer)?;
             self.check_volatile(pointer)?;
+        }
+        // A whole program has no devices, and nobody to compare its accesses with.
+        if is_volatile && self.role != crate::Role::Standalone {
             let is_fixed = self.memory.objects[object].address == Address::Fixed;
             let address = (is_fixed || !self.role.is_source()).then_some(pointer.bits);
             self.volatile_log.push(VolatileAccess {

@@ -1,20 +1,22 @@
-//! Register code: one step for each instruction.
+//! Register code.
 //!
-//! The instructions that programs spend their time in get a step of their own, which handles
-//! known values and legal accesses without a look at the IR. Whenever such a step meets anything
-//! else, and for all other instructions, the general interpreter takes the instruction itself.
+//! The instructions that programs spend their time in get steps of their own, which handle known
+//! values and legal accesses without a look at the IR. Whenever such a step meets anything else,
+//! and for all other instructions, the general interpreter takes the whole instruction afresh.
 
 use std::cell::Cell as Flag;
-use std::ops::Range;
 
 use cranelift_entity::EntityRef;
-use irvet_ir::{BinOp, BlockId, ConstId, FloatPred, GlobalId, InstId, IntPred, Value};
+use irvet_ir::{
+    Align, BinOp, BlockId, CastOp, ConstId, FloatPred, GlobalId, InstId, Intrinsic, Value,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Contract;
-use crate::checks::alias::AliasLists;
-use crate::{Cell, Stop};
+use super::{Contract, Glance};
+use crate::Stop;
+use crate::checks::alias::{AliasLists, Memberships};
+use crate::semantics::word::Comparison;
 
 /// The index of a cell in a function's register window.
 pub(crate) type Reg = u32;
@@ -49,11 +51,16 @@ pub(crate) struct Transfer {
     pub(crate) pointer: Reg,
     /// The alignment less one.
     pub(crate) align_mask: u32,
+    /// Of a vector's lane from the pointer.
+    pub(crate) offset: u16,
 }
 
 #[derive(Clone, Copy, Debug)]
+#[repr(u8)]
 pub(crate) enum Step {
     General,
+    Add32(Operands),
+    Add64(Operands),
     Add(Operands),
     Sub(Operands),
     Mul(Operands),
@@ -64,9 +71,9 @@ pub(crate) enum Step {
     LShr(Operands),
     AShr(Operands),
     Divide(BinOp, Operands),
-    Compare(IntPred, Operands),
+    Compare(Comparison, Operands),
     /// Of pointers whose addresses are nobody's concern.
-    CompareAddresses(IntPred, Operands),
+    CompareAddresses(Comparison, Operands),
     /// To `width` bits, from `from`.
     Trunc {
         from: u8,
@@ -77,6 +84,11 @@ pub(crate) enum Step {
     SExt {
         from: u8,
         of: Operands,
+    },
+    /// Passes on any cell.
+    Move {
+        dst: Reg,
+        src: Reg,
     },
     /// Passes on a known cell.
     Copy {
@@ -95,10 +107,38 @@ pub(crate) enum Step {
     },
     Float(BinOp, Operands),
     CompareFloats(FloatPred, Operands),
-    /// From a signed integer of `from` bits.
-    IntToFloat {
+    Negate(Operands),
+    /// A cast to or from a float: to `width` bits, from `from`.
+    Convert {
+        op: CastOp,
         from: u8,
         of: Operands,
+    },
+    Intrinsic {
+        intrinsic: Intrinsic,
+        width: u8,
+        dst: Reg,
+        args: [Reg; 3],
+    },
+    Assume(Reg),
+    /// `glance` indexes [`Code::glances`].
+    Test {
+        value: Reg,
+        glance: u32,
+    },
+    /// Records the access that was just made. `lists` indexes [`Code::alias_lists`].
+    Scoped {
+        pointer: Reg,
+        len: u16,
+        is_store: bool,
+        lists: u32,
+    },
+    /// `is_scoped` if it is among [`Code::scoped_allocas`].
+    Alloca {
+        dst: Reg,
+        size: u32,
+        align: Align,
+        is_scoped: bool,
     },
     /// `base + offset`
     Offset {
@@ -134,10 +174,63 @@ pub(crate) enum Step {
     },
     /// An index into [`Code::sites`].
     Call(u32),
+    /// The same, for an intrinsic that marks, copies or fills memory.
+    MemoryCall(Intrinsic, u32),
     Return {
         value: Reg,
         cells: u32,
     },
+}
+
+impl Step {
+    /// Of those that the hot loop uses.
+    fn highest_register(&self) -> Option<Reg> {
+        use Step::*;
+        Some(match *self {
+            General
+            | Jump(_)
+            | Call(_)
+            | MemoryCall(..)
+            | Return { .. }
+            | Scoped { .. }
+            | Alloca { .. } => return None,
+            Add32(of)
+            | Add64(of)
+            | Add(of)
+            | Sub(of)
+            | Mul(of)
+            | And(of)
+            | Or(of)
+            | Xor(of)
+            | Shl(of)
+            | LShr(of)
+            | AShr(of)
+            | Divide(_, of)
+            | Compare(_, of)
+            | CompareAddresses(_, of)
+            | Trunc { of, .. }
+            | ZExt(of)
+            | SExt { of, .. }
+            | Float(_, of)
+            | Negate(of)
+            | CompareFloats(_, of)
+            | Convert { of, .. }
+            | Index { of, .. } => of.dst.max(of.a).max(of.b),
+            Move { dst, src }
+            | Copy { dst, src }
+            | AddressOf { dst, src }
+            | Offset { dst, base: src, .. } => dst.max(src),
+            Select { dst, condition: a, arms: [b, c] } | Intrinsic { dst, args: [a, b, c], .. } => {
+                dst.max(a).max(b).max(c)
+            }
+            Load1(it) | Load2(it) | Load4(it) | Load8(it) | Store1(it) | Store2(it)
+            | Store4(it) | Store8(it) => it.value.max(it.pointer),
+            Assume(value)
+            | Test { value, .. }
+            | Branch { condition: value, .. }
+            | Switch { value, .. } => value,
+        })
+    }
 }
 
 #[derive(Debug)]
@@ -145,8 +238,8 @@ pub(crate) struct Edge {
     pub(crate) pc: u32,
     /// The number of instructions in the block.
     pub(crate) cost: u32,
-    /// The part of [`Code::moves`] that sets the block's phis.
-    pub(crate) moves: Range<u32>,
+    /// Sets the block's phis. Each is a destination and a source.
+    pub(crate) moves: Box<[(Reg, Reg)]>,
     pub(crate) block: BlockId,
     /// Whether it leads to no later place in the code. Every cycle has such an edge.
     pub(crate) is_backward: bool,
@@ -194,6 +287,8 @@ pub(crate) struct Site {
     pub(crate) edges: Option<EdgeIndex>,
     pub(crate) is_tail: bool,
     pub(crate) is_nobuiltin: bool,
+    /// Whether it has `!callees`.
+    pub(crate) lists_callees: bool,
     /// Whether the result needs [`Machine::annotate`](crate::Machine::annotate).
     pub(crate) is_annotated: bool,
     pub(crate) alias_lists: Option<AliasLists>,
@@ -214,11 +309,13 @@ pub(crate) struct Code {
     pub(crate) edges: Vec<Edge>,
     /// For each terminator that runs in the general interpreter, the first of its edges.
     pub(crate) first_edges: Vec<EdgeIndex>,
-    /// Each is a destination and a source.
-    pub(crate) moves: Vec<(Reg, Reg)>,
+    pub(crate) glances: Vec<Glance>,
+    pub(crate) alias_lists: Vec<Memberships>,
+    /// The site of each call whose steps try to do without a frame.
+    pub(crate) frameless: FxHashMap<InstId, u32>,
     pub(crate) switches: Vec<SwitchTable>,
     pub(crate) sites: Vec<Result<Site, Stop>>,
-    /// The allocas that are dead until `llvm.lifetime.start`.
+    /// The allocas that are dead until `llvm.lifetime.start`, sorted.
     pub(crate) scoped_allocas: Vec<InstId>,
     pub(crate) entry_cost: u32,
     pub(crate) is_null_valid: bool,
@@ -227,12 +324,12 @@ pub(crate) struct Code {
 }
 
 impl Code {
-    #[inline(always)]
-    pub(crate) fn set_phis(&self, edge: &Edge, window: &mut [Cell]) {
-        for index in edge.moves.clone() {
-            let (dst, src) = self.moves[index as usize];
-            window[dst as usize] = window[src as usize];
-        }
+    /// Whether every register that the hot loop will use lies in the window.
+    pub(crate) fn stays_in_window(&self) -> bool {
+        let mut moved =
+            self.edges.iter().flat_map(|edge| &edge.moves).map(|&(dst, src)| dst.max(src));
+        let is_inside = |register: Reg| (register as usize) < self.window;
+        self.steps.iter().filter_map(Step::highest_register).all(is_inside) && moved.all(is_inside)
     }
 
     /// The call that the step at `pc` makes, if it is one.

@@ -4,7 +4,7 @@ use std::cell::Cell as Flag;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use irvet_ir::attr::{MemoryEffects, MemoryLocation, ModRef};
+use irvet_ir::attr::{Captures, MemoryEffects, MemoryLocation, ModRef};
 use irvet_ir::{
     AttrKind, AttrList, AttrPosition, AttrSet, AttrSetId, CallSite, CallingConv, Context, GlobalId,
     InstId, TypeId,
@@ -12,7 +12,9 @@ use irvet_ir::{
 use rustc_hash::FxHasher;
 use smallvec::SmallVec;
 
-use crate::{ClaimSite, Claimed, Program, Stop};
+use super::Glance;
+use crate::memory::Memory;
+use crate::{Cell, ClaimSite, Claimed, Program, Role, Stop};
 
 bitflags::bitflags! {
     /// Lets a call skip, with one test, each kind of work that no attribute asks for.
@@ -29,6 +31,7 @@ bitflags::bitflags! {
         const RETURNED = 32;
         /// Accesses must be checked while the call lasts.
         const SCOPE = 64;
+        const WRITABLE = 128;
     }
 }
 
@@ -41,6 +44,36 @@ pub(crate) struct Slot {
     /// Its place among the cells of all arguments, or of the result.
     pub(crate) cells: Range<u32>,
     pub(crate) duties: Duties,
+    pub(crate) usage: Usage,
+}
+
+/// What the attributes of a parameter say of the pointers that are based on it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Usage {
+    pub(crate) captures: Captures,
+    pub(crate) access: ModRef,
+    pub(crate) is_exclusive: bool,
+    /// Whether it matters which bytes are written through it.
+    pub(crate) follows_bytes: bool,
+}
+
+impl Usage {
+    pub(crate) const ANY: Self = Self {
+        captures: Captures::ALL,
+        access: ModRef::all(),
+        is_exclusive: false,
+        follows_bytes: false,
+    };
+
+    fn of(attrs: &AttrSet) -> Self {
+        let followed = [AttrKind::Initializes, AttrKind::DeadOnUnwind, AttrKind::DeadOnReturn];
+        Self {
+            captures: attrs.captures(),
+            access: attrs.pointer_access(),
+            is_exclusive: attrs.has(AttrKind::NoAlias),
+            follows_bytes: followed.iter().any(|&kind| attrs.has(kind)),
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -56,6 +89,12 @@ pub(crate) struct Contract {
     /// The duties of all parameters.
     pub(crate) duties: Duties,
     pub(crate) result: Slot,
+    /// A glance for each cell of a parameter that has one, unless some parameter needs more.
+    pub(crate) glances: Option<Vec<(u32, Glance)>>,
+    /// For each cell of the result, unless it needs more.
+    pub(crate) result_glance: Option<Glance>,
+    /// The same, unless anything more must be checked as the call returns.
+    pub(crate) plain_result: Option<Glance>,
     /// The number of cells of all parameters.
     pub(crate) arity: u32,
     /// Which of those cells are pointers that count as argument memory.
@@ -125,7 +164,8 @@ impl Contract {
                 }
             }
             refuse_unsupported(program, &cx[id])?;
-            Ok::<_, Stop>(Slot { position, attrs: id, ty, cells: start..end, duties })
+            let usage = if duties.contains(Duties::TAG) { Usage::of(&cx[id]) } else { Usage::ANY };
+            Ok::<_, Stop>(Slot { position, attrs: id, ty, cells: start..end, duties, usage })
         };
         let result = slot(AttrPosition::Return, cx.signature(signature.0).ret, 0)?;
         let (mut slots, mut pointers, mut arity) = (Vec::new(), SmallVec::new(), 0);
@@ -148,8 +188,40 @@ impl Contract {
         if own.has(AttrKind::Speculatable) {
             memory = memory & MemoryEffects::everywhere(ModRef::READ);
         }
+        let is_standalone = program.role == Role::Standalone;
+        // A whole program has no way to reach a target's own kinds of memory.
+        let reachable = [
+            MemoryLocation::Argument,
+            MemoryLocation::Inaccessible,
+            MemoryLocation::Errno,
+            MemoryLocation::Other,
+        ];
+        if is_standalone && reachable.iter().all(|&location| memory.get(location).is_all()) {
+            memory = MemoryEffects::ANY;
+        }
         duties.set(Duties::SCOPE, duties.contains(Duties::TAG) || memory != MemoryEffects::ANY);
+        // In a source or target, the full checks also note what a run has relied on.
+        let glance = |slot: &Slot| match slot.duties.intersects(Duties::POISON | Duties::EXTENT) {
+            _ if !is_standalone => None,
+            true => {
+                let width = program.lane_type(slot.ty).ok().filter(|lane| lane.cells() == 1)?.bits;
+                Glance::of_attrs(program.module, &cx[slot.attrs], width)
+            }
+            false => Some(Glance::KNOWN),
+        };
+        let checked = slots.iter().filter(|slot| {
+            slot.duties.intersects(Duties::POISON | Duties::EXTENT | Duties::NOUNDEF)
+        });
+        let glances =
+            checked.flat_map(|slot| slot.cells.clone().map(|cell| Some((cell, glance(slot)?))));
+        let checks_return = own.has(AttrKind::NoReturn) || own.has(AttrKind::NoCreateUndefOrPoison);
+        let returns_plainly = !(checks_return
+            || duties.contains(Duties::RETURNED)
+            || result.duties.contains(Duties::TAG));
         Ok(Self {
+            plain_result: glance(&result).filter(|_| returns_plainly),
+            glances: is_standalone.then(|| glances.collect()).flatten(),
+            result_glance: glance(&result),
             function,
             inst,
             attrs: attrs.get(AttrPosition::Function),
@@ -161,9 +233,18 @@ impl Contract {
             pointers,
             signature,
             abi: abi.finish(),
-            checks_return: own.has(AttrKind::NoReturn) || own.has(AttrKind::NoCreateUndefOrPoison),
+            checks_return,
             is_norecurse: own.has(AttrKind::NoRecurse),
             reached: false.into(),
+        })
+    }
+
+    /// Whether a glance shows that the arguments, whose cells `arg` gives, keep all that the
+    /// attributes say of their values.
+    #[inline]
+    pub(crate) fn admits<'a>(&self, arg: impl Fn(usize) -> &'a Cell, memory: &Memory) -> bool {
+        self.glances.as_ref().is_some_and(|all| {
+            all.iter().all(|(cell, glance)| glance.passes(arg(*cell as usize), memory))
         })
     }
 
@@ -203,7 +284,8 @@ fn duty(kind: AttrKind) -> Duties {
     match kind {
         NonNull | Align | Range | NoFpClass => Duties::POISON,
         NoUndef => Duties::NOUNDEF,
-        Dereferenceable | DereferenceableOrNull | SRet | ByRef | Writable => Duties::EXTENT,
+        Dereferenceable | DereferenceableOrNull | SRet | ByRef => Duties::EXTENT,
+        Writable => Duties::WRITABLE,
         ByVal => Duties::COPY,
         Captures | NoAlias | NoFree | ReadNone | ReadOnly | WriteOnly | Initializes
         | DeadOnUnwind | DeadOnReturn => Duties::TAG,

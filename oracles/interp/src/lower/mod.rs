@@ -2,23 +2,26 @@
 //!
 //! Lowering never fails: what the interpreter does not support stops a run only if it is reached.
 
+mod calls;
 mod code;
 mod contract;
+mod glance;
 mod select;
+mod slots;
 
 pub(crate) use code::{
     CallTarget, Code, Edge, EdgeIndex, Operands, Reg, Site, Step, SwitchTable, Transfer, WordFlags,
 };
-pub(crate) use contract::{Contract, Duties, Slot};
+pub(crate) use contract::{Contract, Duties, Slot, Usage};
 use cranelift_entity::EntityRef;
+pub(crate) use glance::Glance;
 use irvet_ir::{
-    AttrKind, AttrPosition, BlockId, Body, Call, Flags, GlobalId, Inst, InstId, Intrinsic, MdKind,
-    Module, Op, TailKind, TypeId, Value,
+    AttrKind, AttrPosition, BlockId, Body, GlobalId, Inst, InstId, Module, Op, TypeId, Value,
 };
-use smallvec::SmallVec;
+use select::Steps;
+use smallvec::{SmallVec, smallvec};
 
-use crate::checks::alias::AliasLists;
-use crate::{Program, Stop, region};
+use crate::{Program, region};
 
 pub(crate) fn function(program: &Program, function: GlobalId) -> Code {
     let module = program.module;
@@ -39,7 +42,9 @@ pub(crate) fn function(program: &Program, function: GlobalId) -> Code {
         constants: Default::default(),
         edges: Vec::with_capacity(2 * body.blocks().len() - 2),
         first_edges: vec![0; body.block_id_bound()],
-        moves: Vec::new(),
+        glances: Vec::new(),
+        alias_lists: Vec::new(),
+        frameless: Default::default(),
         switches: Vec::new(),
         sites: Vec::new(),
         scoped_allocas: Vec::new(),
@@ -48,7 +53,7 @@ pub(crate) fn function(program: &Program, function: GlobalId) -> Code {
         flushes_subnormals: attrs.has(AttrKind::String)
             && (flushes("denormal-fp-math") || flushes("denormal-fp-math-f32")),
     };
-    Lowering { program, module, body, code }.run()
+    Lowering { program, module, body, code, private_slots: Vec::new() }.run()
 }
 
 /// The address that `blockaddress` gives. It is unique within its function.
@@ -61,6 +66,8 @@ struct Lowering<'a> {
     module: &'a Module,
     body: &'a Body,
     code: Code,
+    /// For each instruction, whether it is an `alloca` that lives in its register. May be empty.
+    private_slots: Vec<bool>,
 }
 
 impl Lowering<'_> {
@@ -72,6 +79,9 @@ impl Lowering<'_> {
         }
         for (id, inst) in body.insts() {
             self.code.inst_registers[id.index()] = self.reserve(inst.ty);
+        }
+        if self.is_standalone() {
+            self.find_private_slots();
         }
         let mut starts = vec![u32::MAX; body.block_id_bound()];
         for &block in body.blocks() {
@@ -88,15 +98,35 @@ impl Lowering<'_> {
                 for to in body[id].successors() {
                     self.add_edge(block, to, starts[to.index()] != u32::MAX);
                 }
-                let step = self.step(id, first_edge);
-                self.code.steps.push(step);
-                self.code.insts.push(id);
+                if !self.lower_slot_use(id) {
+                    self.steps(id, first_edge).into_iter().for_each(|step| self.emit(id, step));
+                }
             }
         }
         for edge in &mut self.code.edges {
             edge.pc = starts[edge.block.index()];
         }
+        self.code.scoped_allocas.sort_unstable();
+        for (step, id) in self.code.steps.iter_mut().zip(&self.code.insts) {
+            if let Step::Alloca { is_scoped, .. } = step {
+                *is_scoped = self.code.scoped_allocas.binary_search(id).is_ok();
+            }
+        }
+        assert!(self.code.stays_in_window(), "the hot loop does not check register numbers");
         self.code
+    }
+
+    fn emit(&mut self, id: InstId, step: Step) {
+        // A comparison takes the branch on it itself.
+        if let Step::Branch { condition, first } = step
+            && let Some(Step::Compare(test, of) | Step::CompareAddresses(test, of)) =
+                self.code.steps.last_mut()
+            && of.dst == condition
+        {
+            test.branch = first;
+        }
+        self.code.steps.push(step);
+        self.code.insts.push(id);
     }
 
     /// Zero for an unsupported type, whose values no run can make.
@@ -125,7 +155,7 @@ impl Lowering<'_> {
     }
 
     fn add_edge(&mut self, from: BlockId, to: BlockId, is_backward: bool) {
-        let (body, start) = (self.body, self.code.moves.len());
+        let (body, mut moves) = (self.body, Vec::new());
         let phis = body.phis(to);
         let mut reads_a_phi = false;
         for &phi in phis {
@@ -136,36 +166,34 @@ impl Lowering<'_> {
             reads_a_phi |= value.as_inst().is_some_and(|inst| inst != phi && is_sibling(inst));
             let (dst, src) = (self.code.register(phi.into()), self.register(value));
             let cells = 0..self.cells(body[phi].ty);
-            self.code.moves.extend(cells.map(|cell| (dst + cell, src + cell)));
+            moves.extend(cells.map(|cell| (dst + cell, src + cell)));
         }
         // Phis take their values all at once, so one that reads another goes through a spare cell.
         if reads_a_phi {
-            for index in start..self.code.moves.len() {
+            for index in 0..moves.len() {
                 let spare = self.reserve(TypeId::I64);
-                let dst = std::mem::replace(&mut self.code.moves[index].0, spare);
-                self.code.moves.push((dst, spare));
+                let dst = std::mem::replace(&mut moves[index].0, spare);
+                moves.push((dst, spare));
             }
         }
         self.code.edges.push(Edge {
             pc: 0,
             cost: body[to].insts().len() as u32,
-            moves: start as u32..self.code.moves.len() as u32,
+            moves: moves.into(),
             block: to,
             is_backward,
             taken: false.into(),
         });
     }
 
-    fn step(&mut self, id: InstId, first_edge: EdgeIndex) -> Step {
+    fn steps(&mut self, id: InstId, first_edge: EdgeIndex) -> Steps {
         let inst = &self.body[id];
         if let Op::Call(call) | Op::Invoke(call) = &inst.op {
-            let site = self.site(id, inst, call, first_edge);
-            self.code.sites.push(site);
-            return Step::Call(self.code.sites.len() as u32 - 1);
+            return self.call_steps(id, call, first_edge);
         }
         let registers: SmallVec<[Reg; 4]> =
             inst.operands.iter().map(|&v| self.register(v)).collect();
-        match (&inst.op, &registers[..]) {
+        let step = match (&inst.op, &registers[..]) {
             _ if inst.unknown_flags.is_some() => Step::General,
             (Op::Ret, []) => Step::Return { value: 0, cells: 0 },
             (Op::Ret, &[value]) => {
@@ -174,8 +202,11 @@ impl Lowering<'_> {
             (Op::Br, [_]) => Step::Jump(first_edge),
             (Op::Br, &[condition, ..]) => Step::Branch { condition, first: first_edge },
             (Op::Switch | Op::IndirectBr, &[value, ..]) => self.switch(inst, value, first_edge),
-            _ => self.select_step(id, inst, &registers).unwrap_or(Step::General),
-        }
+            _ => {
+                return self.select_steps(id, inst, &registers).unwrap_or(smallvec![Step::General]);
+            }
+        };
+        smallvec![step]
     }
 
     fn switch(&mut self, inst: &Inst, value: Reg, first_edge: EdgeIndex) -> Step {
@@ -193,55 +224,5 @@ impl Lowering<'_> {
         cases.sort_unstable();
         self.code.switches.push(SwitchTable { cases, default });
         Step::Switch { value, table: self.code.switches.len() as u32 - 1 }
-    }
-
-    fn site(
-        &mut self,
-        id: InstId,
-        inst: &Inst,
-        call: &Call,
-        first_edge: EdgeIndex,
-    ) -> Result<Site, Stop> {
-        let module = self.module;
-        let site = module.call_site(inst).expect("the instruction is a call");
-        if site.is_inline_asm() {
-            return Err(Stop::unsupported("inline assembly"));
-        }
-        if let (Some(flags), true) = (inst.unknown_flags, self.program.role.is_source()) {
-            return Err(Stop::unsupported(format!("flag {}", &module.cx[flags])));
-        }
-        let intrinsic = site.intrinsic();
-        if intrinsic == Some(Intrinsic::LifetimeStart) {
-            self.code.scoped_allocas.extend(inst.args().last().and_then(|slot| slot.as_inst()));
-        }
-        let target = match site.target {
-            Some((callee, _)) => CallTarget::Direct(callee),
-            None => CallTarget::Indirect(self.register(inst.operands[0])),
-        };
-        let mut args = SmallVec::new();
-        let mut types: SmallVec<[TypeId; 8]> = SmallVec::new();
-        for &arg in inst.args() {
-            let (ty, first) = (self.type_of(arg), self.register(arg));
-            args.extend(first..first + self.program.cell_count(ty)? as Reg);
-            types.push(ty);
-        }
-        for &operand in inst.bundles().flat_map(|(_, operands)| operands) {
-            self.register(operand);
-        }
-        let is_annotated = inst.flags.intersects(Flags::FAST)
-            || crate::attached_call(module, inst).is_some()
-            || inst.metadata.iter().any(|(kind, _)| kind == MdKind::Range);
-        let has = |kind| site.has_attr(AttrPosition::Function, kind);
-        Ok(Site {
-            target,
-            args,
-            result: self.code.register(id.into()),
-            contract: Contract::of_site(self.program, self.code.function, id, &site, &types)?,
-            edges: matches!(inst.op, Op::Invoke(_)).then_some(first_edge),
-            is_tail: matches!(call.tail, Some(TailKind::Tail | TailKind::MustTail)),
-            is_nobuiltin: has(AttrKind::NoBuiltin) && !has(AttrKind::Builtin),
-            is_annotated,
-            alias_lists: AliasLists::of(self.code.function, id, inst),
-        })
     }
 }

@@ -70,20 +70,44 @@ fn offsets(index: u64, bits: u64) -> impl Iterator<Item = u64> {
 /// The promise of `noalias`: no byte that is written is accessed from both of two sides.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Exclusion {
+    /// The word that was touched first, with its index. Most calls touch no other.
+    first: Option<(u64, Traces)>,
+    rest: Option<Box<FxHashMap<u64, Traces>>>,
+}
+
+/// A bit for each of 64 bytes.
+#[derive(Clone, Debug, Default)]
+struct Traces {
     /// From outside, and from inside.
-    accessed: [ByteSet; 2],
-    written: ByteSet,
+    accessed: [u64; 2],
+    written: u64,
 }
 
 impl Exclusion {
     /// Records an access, and tells whether the promise still holds.
     #[must_use]
+    #[inline]
     pub(crate) fn admit(&mut self, is_inside: bool, range: &Range<u64>, kind: ModRef) -> bool {
-        self.accessed[usize::from(is_inside)].insert(range);
-        if kind.contains(ModRef::WRITE) {
-            self.written.insert(range);
+        let (len, shift) = (range.end - range.start, range.start % 64);
+        if (1..=64 - shift).contains(&len) {
+            return self.admit_word(
+                is_inside,
+                range.start / 64,
+                u64::MAX >> (64 - len) << shift,
+                kind,
+            );
         }
-        let other = &self.accessed[usize::from(!is_inside)];
-        words(range).all(|(index, bits)| bits & other.word(index) & self.written.word(index) == 0)
+        words(range).all(|(index, bits)| self.admit_word(is_inside, index, bits, kind))
+    }
+
+    #[inline(always)]
+    fn admit_word(&mut self, is_inside: bool, index: u64, bits: u64, kind: ModRef) -> bool {
+        let traces = match self.first.get_or_insert((index, Traces::default())) {
+            (first, traces) if *first == index => traces,
+            _ => self.rest.get_or_insert_default().entry(index).or_default(),
+        };
+        traces.accessed[usize::from(is_inside)] |= bits;
+        traces.written |= if kind.contains(ModRef::WRITE) { bits } else { 0 };
+        bits & traces.accessed[usize::from(!is_inside)] & traces.written == 0
     }
 }

@@ -51,7 +51,7 @@ impl Memory {
         };
         let nothing = NewObject::new(ObjectKind::Nothing, 0, 1);
         memory.objects.push(Object::new(&nothing, 0, OriginId::NONE, Bytes::default()));
-        memory.origins.push(Origin::root(ObjectId::NONE));
+        memory.origins.push(Origin::root(ObjectId::NONE, 0, 0));
         memory
     }
 
@@ -64,7 +64,7 @@ impl Memory {
         let mut bytes = self.spare_buffers.pop().unwrap_or_default();
         bytes.reset(new.size as usize, Shadow::UNDEF);
         let id = self.vacancies.objects.pop().unwrap_or(self.objects.next_key());
-        let root = self.add_origin(Origin::root(id));
+        let root = self.add_origin(Origin::root(id, base, new.size));
         let object = Object::new(new, base, root, bytes);
         match self.objects.get_mut(id) {
             Some(slot) => *slot = object,
@@ -81,6 +81,7 @@ impl Memory {
         Ok(id)
     }
 
+    #[inline(always)]
     pub(crate) fn add_origin(&mut self, origin: Origin) -> OriginId {
         match self.vacancies.origins.pop() {
             Some(id) => {

@@ -34,9 +34,12 @@ pub(crate) enum Link {
 pub(crate) struct Origin {
     /// For reads and for writes: the youngest scope that is known to allow them, with all scopes
     /// around it, and to need no record of them. Zero if nothing is known. Scopes nest, so an
-    /// access needs no check beyond its bounds while no younger scope is open.
+    /// access needs no check beyond its bounds while no younger scope that could mind is open.
     pub(crate) cleared: [u64; 2],
     pub(crate) object: ObjectId,
+    /// Those of the object, copied to save the hot loop a step.
+    pub(crate) base: u64,
+    size: u64,
     pub(crate) parent: OriginId,
     pub(crate) link: Link,
     /// What this step leaves of the pointer. A live parameter keeps its provenance until the
@@ -49,8 +52,10 @@ pub(crate) struct Origin {
 }
 
 impl Origin {
-    pub(crate) fn root(object: ObjectId) -> Self {
+    pub(crate) fn root(object: ObjectId, base: u64, size: u64) -> Self {
         Self {
+            base,
+            size,
             cleared: [0; 2],
             object,
             parent: OriginId::NONE,
@@ -60,9 +65,16 @@ impl Origin {
             claim: None,
         }
     }
+
+    /// As [`Object::reaches`](crate::Object::reaches).
+    #[inline]
+    pub(crate) fn reaches(&self, address: u64) -> bool {
+        address.wrapping_sub(self.base) <= self.size
+    }
 }
 
 impl Memory {
+    #[inline(always)]
     pub(crate) fn derive(
         &mut self,
         mut parent: OriginId,
@@ -74,11 +86,21 @@ impl Memory {
         while self.origins[parent].link == Link::Ended && self.origins[parent].keeps.is_all() {
             parent = self.origins[parent].parent;
         }
-        let Origin { object, cleared, .. } = self.origins[parent];
+        let Origin { object, cleared, base, size, .. } = self.origins[parent];
         self.objects[object].is_tagged = true;
         let rights = self.rights(parent) & (keeps | CaptureParts::PROVENANCE);
         let cleared = if matches!(link, Link::Live(_)) { cleared } else { [0; 2] };
-        self.add_origin(Origin { cleared, object, parent, link, keeps, rights, claim: Some(claim) })
+        self.add_origin(Origin {
+            cleared,
+            object,
+            base,
+            size,
+            parent,
+            link,
+            keeps,
+            rights,
+            claim: Some(claim),
+        })
     }
 
     /// `origin` and its ancestors, youngest first, without the root.

@@ -24,7 +24,7 @@ fn rounding(intrinsic: Intrinsic) -> Option<Rounding> {
 }
 
 /// The host's version of a function whose accuracy LangRef leaves open.
-fn approximation(intrinsic: Intrinsic) -> Option<fn(f64, f64) -> f64> {
+pub(super) fn approximation(intrinsic: Intrinsic) -> Option<fn(f64, f64) -> f64> {
     use Intrinsic::*;
     Some(match intrinsic {
         Sqrt => |x, _| x.sqrt(),

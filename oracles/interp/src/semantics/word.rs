@@ -8,9 +8,10 @@
 
 use std::cmp::Ordering;
 
-use irvet_ir::{BinOp, FloatPred, IntPred};
+use irvet_ir::{BinOp, CastOp, FloatPred, IntPred, Intrinsic};
 
-use crate::lower::WordFlags;
+use super::float_intrinsic::approximation;
+use crate::lower::{EdgeIndex, WordFlags};
 use crate::value::sign_extend;
 
 #[inline(always)]
@@ -63,25 +64,55 @@ pub(crate) fn is_signed(pred: IntPred) -> bool {
     matches!(pred, IntPred::Sgt | IntPred::Sge | IntPred::Slt | IntPred::Sle)
 }
 
-#[inline(always)]
+/// An `icmp` predicate, decoded.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, packed)]
+pub(crate) struct Comparison {
+    /// A bit each, from the lowest: whether it holds for less, for equal and for greater.
+    outcomes: u8,
+    is_signed: bool,
+    /// The first edge of a branch on the result that is the next step.
+    pub(crate) branch: EdgeIndex,
+}
+
+impl Comparison {
+    pub(crate) const NO_BRANCH: EdgeIndex = EdgeIndex::MAX;
+
+    #[inline(always)]
+    fn holds(self, order: Ordering) -> bool {
+        self.outcomes >> (order as i8 + 1) & 1 == 1
+    }
+}
+
+impl From<IntPred> for Comparison {
+    fn from(pred: IntPred) -> Self {
+        let outcomes = match pred {
+            IntPred::Eq => 0b010,
+            IntPred::Ne => 0b101,
+            IntPred::Ugt | IntPred::Sgt => 0b100,
+            IntPred::Uge | IntPred::Sge => 0b110,
+            IntPred::Ult | IntPred::Slt => 0b001,
+            IntPred::Ule | IntPred::Sle => 0b011,
+        };
+        Self { outcomes, is_signed: is_signed(pred), branch: Self::NO_BRANCH }
+    }
+}
+
 pub(crate) fn int_holds(pred: IntPred, order: Ordering) -> bool {
-    let when_less_equal_greater: u8 = match pred {
-        IntPred::Eq => 0b010,
-        IntPred::Ne => 0b101,
-        IntPred::Ugt | IntPred::Sgt => 0b001,
-        IntPred::Uge | IntPred::Sge => 0b011,
-        IntPred::Ult | IntPred::Slt => 0b100,
-        IntPred::Ule | IntPred::Sle => 0b110,
-    };
-    when_less_equal_greater >> (1 - order as i8) & 1 == 1
+    Comparison::from(pred).holds(order)
 }
 
 #[inline(always)]
-pub(crate) fn compare(pred: IntPred, flags: WordFlags, width: u32, a: u64, b: u64) -> Option<u64> {
-    let sign = 1 << (width - 1);
-    let bias = if is_signed(pred) { sign } else { 0 };
-    let is_poison = flags.contains(WordFlags::OWN) && (a ^ b) & sign != 0;
-    (!is_poison).then_some(int_holds(pred, (a ^ bias).cmp(&(b ^ bias))).into())
+pub(crate) fn compare(
+    test: Comparison,
+    flags: WordFlags,
+    width: u32,
+    a: u64,
+    b: u64,
+) -> Option<u64> {
+    let bias = u64::from(test.is_signed) << (width - 1);
+    let is_poison = flags.contains(WordFlags::OWN) && (a ^ b) >> (width - 1) != 0;
+    (!is_poison).then_some(test.holds((a ^ bias).cmp(&(b ^ bias))).into())
 }
 
 #[inline(always)]
@@ -120,8 +151,19 @@ pub(crate) fn float_binary(op: BinOp, width: u32, a: u64, b: u64) -> Option<u64>
         BinOp::FDiv => a / b,
         _ => return None,
     };
-    let bits = if width == 32 { (result as f32).to_bits().into() } else { result.to_bits() };
+    rounded(width, result)
+}
+
+/// The bits of the nearest `float` or `double`, if that is finite.
+#[inline(always)]
+fn rounded(width: u32, value: f64) -> Option<u64> {
+    let bits = if width == 32 { (value as f32).to_bits().into() } else { value.to_bits() };
     finite(width, bits).and(Some(bits))
+}
+
+#[inline(always)]
+pub(crate) fn negate(width: u32, a: u64) -> Option<u64> {
+    finite(width, a).map(|_| a ^ 1 << (width - 1))
 }
 
 /// `order` is `None` if an operand is a NaN.
@@ -141,8 +183,58 @@ pub(crate) fn compare_floats(pred: FloatPred, width: u32, a: u64, b: u64) -> Opt
     Some(float_holds(pred, finite(width, a)?.partial_cmp(&finite(width, b)?)).into())
 }
 
+/// A cast to or from a float.
 #[inline(always)]
-pub(crate) fn int_to_float(from: u32, to: u32, a: u64) -> u64 {
-    let value = sign_extend(a, from);
-    if to == 32 { (value as f32).to_bits().into() } else { (value as f64).to_bits() }
+pub(crate) fn convert(op: CastOp, flags: WordFlags, from: u32, to: u32, a: u64) -> Option<u64> {
+    // Every number in this range is exact as an `i64` once it is truncated.
+    let whole = || finite(from, a).filter(|value| value.abs() < 9e18).map(|value| value as i64);
+    match op {
+        CastOp::SiToFp if to == 32 => Some((sign_extend(a, from) as f32).to_bits().into()),
+        CastOp::SiToFp => Some((sign_extend(a, from) as f64).to_bits()),
+        CastOp::UiToFp if to == 32 => Some((zext(flags, from, a)? as f32).to_bits().into()),
+        CastOp::UiToFp => Some((zext(flags, from, a)? as f64).to_bits()),
+        CastOp::FpToSi => trunc(WordFlags::NSW, 64, to, whole()? as u64),
+        CastOp::FpToUi => trunc(WordFlags::NUW, 64, to, whole()?.try_into().ok()?),
+        CastOp::FpExt | CastOp::FpTrunc => rounded(to, finite(from, a)?),
+        _ => None,
+    }
+}
+
+/// Whether [`intrinsic`] has an answer for it on ordinary operands.
+pub(crate) fn is_word_intrinsic(name: Intrinsic) -> bool {
+    intrinsic(name, 64, [0.5f64.to_bits(), 0.25f64.to_bits(), 0]).is_some()
+}
+
+/// An intrinsic whose result has the type of its first operand.
+#[inline(never)]
+pub(crate) fn intrinsic(name: Intrinsic, width: u32, [a, b, c]: [u64; 3]) -> Option<u64> {
+    use Intrinsic::*;
+    let (spare, signed) = (64 - width, |bits| sign_extend(bits, width));
+    let joined = u128::from(a) << width | u128::from(b);
+    let real = |operation: fn(f64) -> f64| rounded(width, operation(finite(width, a)?));
+    let bits = match name {
+        Expect => a,
+        SMax => signed(a).max(signed(b)) as u64,
+        SMin => signed(a).min(signed(b)) as u64,
+        UMax => a.max(b),
+        UMin => a.min(b),
+        USubSat => a.saturating_sub(b),
+        UAddSat => (a << spare).saturating_add(b << spare) >> spare,
+        Abs => ((a << spare) as i64).checked_abs()? as u64 >> spare,
+        CtPop => a.count_ones().into(),
+        Ctlz => (width - 1 - a.checked_ilog2()?).into(),
+        Cttz => std::num::NonZero::new(a)?.trailing_zeros().into(),
+        BSwap => a.swap_bytes() >> spare,
+        BitReverse => a.reverse_bits() >> spare,
+        FShl => (joined << (c % u64::from(width)) >> width) as u64,
+        FShr => (joined >> (c % u64::from(width))) as u64,
+        FMulAdd => float_binary(BinOp::FAdd, width, float_binary(BinOp::FMul, width, a, b)?, c)?,
+        FAbs => real(f64::abs)?,
+        Floor => real(f64::floor)?,
+        Ceil => real(f64::ceil)?,
+        Trunc => real(f64::trunc)?,
+        PowI => return None,
+        _ => rounded(width, approximation(name)?(finite(width, a)?, finite(width, b)?))?,
+    };
+    Some(truncate(bits, width))
 }

@@ -1,6 +1,7 @@
 //! The things that irvet holds to be true of every module. Each is one function, in its own file.
 
 mod attribute_lists;
+mod jit;
 mod missed_deductions;
 mod reducer;
 pub(crate) mod refinement;
@@ -39,6 +40,8 @@ pub enum Property {
     /// irvet's verifier and LLVM's agree on a module, on what irvet's passes make of it, and on
     /// damaged copies
     Verifier,
+    /// irvet's interpreter and LLVM's JIT compute the same
+    Jit,
     /// Attribute lists behave as a plain map does
     AttributeLists,
     /// Changing the signatures of internal functions keeps a module's behaviour
@@ -55,7 +58,7 @@ type Check = fn(&mut Tester, &Pipeline, &Module) -> Result<Examination, SubjectE
 impl Property {
     /// Whether the property compares irvet with LLVM, which the subject must then be.
     pub fn needs_llvm(self) -> bool {
-        matches!(self, Self::MissedDeductions | Self::Verifier)
+        matches!(self, Self::Jit | Self::MissedDeductions | Self::Verifier)
     }
 
     /// Whether the pipeline makes a difference.
@@ -81,6 +84,7 @@ impl Property {
             Self::Refinement => return refinement::examine(tester, pipeline, modules),
             Self::RoundTrip => round_trip::examine,
             Self::Verifier => verifier::examine,
+            Self::Jit => jit::examine,
             Self::AttributeLists => attribute_lists::examine,
             Self::Signature => signature::examine,
             Self::Reducer => reducer::examine,

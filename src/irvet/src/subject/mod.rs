@@ -10,7 +10,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use irvet_ir::{DataLayout, Dialect, Module, Reader};
+use irvet_ir::{DataLayout, Dialect, GlobalId, Module, Reader};
 
 pub use crash::Crash;
 pub(crate) use crash::without_names;
@@ -33,6 +33,12 @@ pub trait Subject {
         modules.iter().map(|module| self.optimize(module, pipeline)).collect()
     }
 
+    /// Compiles `module` and calls `function`, as [`Job::Execute`](irvet_protocol::Job) describes.
+    fn execute(&mut self, module: &Module, function: GlobalId) -> Result<Execution, SubjectError> {
+        let _ = (module, function);
+        Err(SubjectError::Refused("only --llvm can execute a module".into()))
+    }
+
     /// How many modules [`Subject::optimize_all`] handles for about the price of a few.
     fn batch_size(&self) -> usize {
         1
@@ -53,6 +59,17 @@ pub trait Subject {
     fn take_counters(&mut self) -> Vec<(&'static str, u64)> {
         Vec::new()
     }
+}
+
+/// What became of a module that was to run as machine code.
+#[derive(Clone, Debug)]
+pub enum Execution {
+    /// The bytes that it showed.
+    Shown(Vec<Vec<u8>>),
+    /// How it crashed or hung.
+    Failed(String),
+    /// Why LLVM made no code of it.
+    NotCompiled(String),
 }
 
 /// What became of a module.

@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
-use irvet_ir::{Dialect, Module};
-use irvet_protocol::{Hello, Job, Request, Response, VERSION, receive, send};
+use irvet_ir::{Dialect, GlobalId, Module};
+use irvet_protocol::{EXECUTION_BEGINS, Hello, Job, Request, Response, VERSION, receive, send};
 
 use super::opt::Opt;
-use super::{Crash, Outcome, Subject, SubjectConfig, SubjectError, Version};
+use super::{Crash, Execution, Outcome, Subject, SubjectConfig, SubjectError, Version};
 use crate::Pipeline;
 use crate::process::{Group, limit_memory};
 
@@ -117,6 +117,25 @@ impl Subject for Worker {
             }
             Response::TimedOut => Outcome::TimedOut,
             Response::Shown(_) => unreachable!("only an execution shows anything"),
+        })
+    }
+
+    fn execute(&mut self, module: &Module, function: GlobalId) -> Result<Execution, SubjectError> {
+        let job = Job::Execute { function: module.name(function).to_string() };
+        Ok(match self.ask(module, job)? {
+            Response::Shown(shown) => Execution::Shown(shown),
+            Response::TimedOut => Execution::Failed("it does not finish in time".into()),
+            Response::Died { status, log } => {
+                let cause = Crash::from_log(ExitStatus::from_raw(status), &log).cause;
+                if log.contains(EXECUTION_BEGINS) {
+                    Execution::Failed(cause)
+                } else {
+                    Execution::NotCompiled(cause)
+                }
+            }
+            Response::InvalidInput(why) => Execution::NotCompiled(super::without_names(&why)),
+            Response::Refused(why) => return Err(SubjectError::Refused(why)),
+            Response::Module(_) | Response::InvalidOutput(_) => unreachable!("no pass has run"),
         })
     }
 

@@ -40,6 +40,11 @@ fn the_verifiers_agree() {
 }
 
 #[test]
+fn the_interpreter_agrees_with_the_jit() {
+    holds(FuzzTarget::Jit, 200);
+}
+
+#[test]
 fn attribute_lists_are_maps() {
     holds(FuzzTarget::AttributeLists, 500);
 }

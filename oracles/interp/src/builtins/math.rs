@@ -81,7 +81,7 @@ pub(super) const WITHOUT_INTRINSIC: &[Builtin] = functions! { machine;
 };
 
 impl Real {
-    fn to_host(&self) -> f64 {
+    pub(super) fn to_host(&self) -> f64 {
         to_host(self.kind, &self.lane.bits)
     }
 

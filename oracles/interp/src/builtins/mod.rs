@@ -50,8 +50,10 @@ const COMPARABLE: &[&[Builtin]] = &[
 /// What only a whole program gets. To a source and its target, these are the outside world.
 const STANDALONE: &[&[Builtin]] = &[
     characters::TABLES,
+    cxx::containers::FUNCTIONS,
     cxx::exceptions::FUNCTIONS,
     cxx::objects::FUNCTIONS,
+    cxx::ostream::FUNCTIONS,
     cxx::standard_errors::FUNCTIONS,
     heap::EXTENSIONS,
     host::FUNCTIONS,

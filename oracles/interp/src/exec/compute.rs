@@ -174,12 +174,19 @@ impl Machine<'_> {
                 let float = self.float_op(to, flags)?;
                 self.map_lanes(a, |a| float.convert_int(op, a))
             }
-            CastOp::PtrToInt | CastOp::PtrToAddr if from.bits == to.bits => {
+            // LangRef, "'ptrtoaddr .. to' Instruction": it does not capture the provenance.
+            CastOp::PtrToAddr => {
+                let objects = a.cells.iter().map(|cell| self.memory.object_of(cell.origin));
+                let hidden: SmallVec<[_; 2]> =
+                    objects.filter(|&id| !self.memory.objects[id].is_exposed).collect();
+                let addresses = self.cast(CastOp::PtrToInt, flags, a, ty);
+                hidden.into_iter().for_each(|id| self.memory.objects[id].is_exposed = false);
+                addresses
+            }
+            CastOp::PtrToInt if from.bits == to.bits => {
                 a.cells.iter().map(|&cell| self.reveal(cell, to.bits)).collect()
             }
-            CastOp::PtrToInt | CastOp::PtrToAddr => {
-                self.map_lanes(a, |a| a.rearranged(|bits| bits.zext(to.bits)))
-            }
+            CastOp::PtrToInt => self.map_lanes(a, |a| a.rearranged(|bits| bits.zext(to.bits))),
             CastOp::IntToPtr if from.bits == to.bits => {
                 a.cells.iter().map(|&cell| self.int_to_pointer(cell, to.bits)).collect()
             }

@@ -95,7 +95,7 @@ impl Machine<'_> {
             if std::mem::take(&mut object.is_written) {
                 object.bytes.assign(image, 0..image.len());
             }
-            (object.is_tagged, object.watch) = (false, None);
+            (object.is_tagged, object.is_exposed, object.watch) = (false, false, None);
         }
     }
 
@@ -168,10 +168,10 @@ impl Machine<'_> {
             &ConstKind::Global(id) | &ConstKind::DsoLocalEquivalent(id) | &ConstKind::NoCfi(id) => {
                 cells.push(self.global(id)?);
             }
-            &ConstKind::BlockAddress(_, block) => {
+            &ConstKind::BlockAddress(function, block) => {
                 let unknown =
                     if self.role.is_source() { low_bits(self.program.pointer_bits) } else { 0 };
-                cells.push(Cell::chosen(label_address(block), unknown));
+                cells.push(Cell::chosen(label_address(function, block), unknown));
             }
             ConstKind::Expr(expr) => {
                 let mut operands: SmallVec<[Typed; 3]> = SmallVec::new();

@@ -116,7 +116,7 @@ impl<'p> Machine<'p> {
             }
             (Op::IndirectBr, Some(address)) => {
                 let address = self.condition(&address)?.bits.to_u64();
-                let mut labels = inst.successors().map(label_address);
+                let mut labels = inst.successors().map(|block| label_address(code.function, block));
                 labels
                     .position(|label| Some(label) == address)
                     .ok_or(FaultKind::BadIndirectBranch)?

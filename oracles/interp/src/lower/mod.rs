@@ -56,9 +56,10 @@ pub(crate) fn function(program: &Program, function: GlobalId) -> Code {
     Lowering { program, module, body, code, private_slots: Vec::new() }.run()
 }
 
-/// The address that `blockaddress` gives. It is unique within its function.
-pub(crate) fn label_address(block: BlockId) -> u64 {
-    region::LABELS + block.index() as u64
+/// The address that `blockaddress` gives. It is unique within its function, and all but always
+/// within the module.
+pub(crate) fn label_address(function: GlobalId, block: BlockId) -> u64 {
+    region::LABELS + ((function.index() % 2039) << 16) as u64 + block.index() as u64
 }
 
 struct Lowering<'a> {
@@ -219,7 +220,11 @@ impl Lowering<'_> {
             Some(_) => {
                 inst.cases().filter_map(|(case, _)| number(case)).zip(first_edge + 1..).collect()
             }
-            None => inst.successors().map(label_address).zip(first_edge..).collect(),
+            None => inst
+                .successors()
+                .map(|block| label_address(self.code.function, block))
+                .zip(first_edge..)
+                .collect(),
         };
         cases.sort_unstable();
         self.code.switches.push(SwitchTable { cases, default });

@@ -22,15 +22,23 @@ fn interpret(ir: &str, mut input: &[u8]) -> (String, String) {
 /// Holds a program to its native behaviour, with its own source as its input.
 fn matches_native(name: &str, levels: &[&str]) {
     let path = in_workspace("oracles/interp/tests/programs").join(name);
-    let compiler = if name.ends_with(".c") { "clang-22" } else { "clang++-22" };
+    let (compiler, language) = if name.ends_with(".c") {
+        ("clang-22", "-std=gnu17")
+    } else {
+        ("clang++-22", "-std=gnu++20")
+    };
     let text = |path: &Path| path.to_str().expect("the path is text").to_owned();
     let folder = tempfile::tempdir().unwrap();
     let (source, binary) = (text(&path), text(&folder.path().join("native")));
-    run_tool(compiler, &["-w", &source, "-lm", "-o", &binary], "").unwrap();
+    run_tool(compiler, &["-w", language, &source, "-lm", "-o", &binary], "").unwrap();
     let native = Command::new(binary).stdin(std::fs::File::open(&path).unwrap()).output().unwrap();
     let expected = native.stdout.escape_ascii().to_string().replace("\\n", "\n");
     for level in levels {
-        let ir = run_tool(compiler, &["-w", level, "-S", "-emit-llvm", &source, "-o", "-"], "");
+        let ir = run_tool(
+            compiler,
+            &["-w", language, level, "-S", "-emit-llvm", &source, "-o", "-"],
+            "",
+        );
         let (output, end) = interpret(&ir.unwrap(), &std::fs::read(&path).unwrap());
         assert_eq!(end, native.status.to_string(), "{name} {level}");
         for (ours, theirs) in output.split('\n').zip(expected.split('\n')) {
@@ -51,6 +59,7 @@ macro_rules! programs {
 
 programs! {
     classes ".cpp",
+    containers ".cpp",
     control ".c",
     formats ".c",
     numbers ".c",

@@ -1,8 +1,10 @@
 //! The C++ runtime of the Itanium ABI, and the parts of libstdc++ that its headers cannot do
 //! without.
 
+pub(super) mod containers;
 pub(super) mod exceptions;
 pub(super) mod objects;
+pub(super) mod ostream;
 pub(super) mod standard_errors;
 mod types;
 
@@ -24,6 +26,8 @@ impl Machine<'_> {
     ) -> Result<bool, Stop> {
         if let Some(ty) = name.strip_prefix(b"_ZTI") {
             return self.describe_library_type(variable, ty).map(|()| true);
+        } else if ostream::stream_called(name).is_some() && self.word() == 8 {
+            return self.set_up_ostream(variable).map(|()| true);
         }
         let class = name.strip_prefix(b"_ZTV").and_then(standard_errors::class_called);
         if let Some(class) = class {

@@ -75,7 +75,16 @@ impl Cell {
     /// stalls the host.
     #[inline(always)]
     pub(crate) fn reread(&self) -> Self {
-        if self.is_known() { Self::pointer(self.bits, self.origin) } else { *self }
+        // SAFETY: each pointer comes from a reference. Only volatile reads are never merged.
+        unsafe {
+            use std::ptr::read_volatile as read;
+            Self {
+                bits: read(&self.bits),
+                unknown: read(&self.unknown),
+                origin: read(&self.origin),
+                taint: read(&self.taint),
+            }
+        }
     }
 
     #[inline]

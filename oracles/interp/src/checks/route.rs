@@ -35,7 +35,7 @@ impl Routes {
     }
 
     /// Records an access if its route is known, and tells whether all promises then still hold.
-    #[inline(never)]
+    #[cold]
     pub(crate) fn follow(
         &self,
         tags: &mut [Tag],

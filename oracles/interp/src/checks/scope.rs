@@ -280,10 +280,12 @@ impl<'p> Machine<'p> {
         while self.scopes.len() > frame.scopes_at as usize {
             self.close_scope(exit)?;
         }
-        let mut contracts = frame.contracts();
-        if let Some(contract) = contracts
-            .rfind(|contract| exit == Exit::Return && contract.result.duties.contains(Duties::TAG))
-        {
+        let is_exclusive = |contract: &&Contract| contract.result.duties.contains(Duties::TAG);
+        let promiser = frame
+            .contract
+            .filter(is_exclusive)
+            .or(frame.site.map(|site| &site.contract).filter(is_exclusive));
+        if let Some(contract) = promiser.filter(|_| exit == Exit::Return) {
             self.make_exclusive(frame, contract.claim(AttrPosition::Return, AttrKind::NoAlias))?;
         }
         Ok(())

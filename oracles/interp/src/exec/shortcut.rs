@@ -5,7 +5,7 @@ use irvet_ir::attr::ModRef;
 use irvet_ir::{Align, Intrinsic};
 
 use crate::checks::access::{Place, Request};
-use crate::lower::{CallTarget, Code, Contract, Duties, Reg, Site, Transfer};
+use crate::lower::{CallTarget, Code, Duties, Reg, Site, Transfer};
 use crate::machine::Frame;
 use crate::{Cell, Liveness, Machine, ObjectId, ObjectKind, Stop};
 
@@ -105,9 +105,8 @@ impl<'p> Machine<'p> {
         let [.., caller, frame] = &mut self.frames[..] else { return None };
         let (site, contract) = (frame.site?, frame.contract?);
         let value = if cells == 1 { self.registers[first].reread() } else { Cell::int(0) };
-        let keeps = |it: &Contract| {
-            it.plain_result.as_ref().is_some_and(|glance| glance.passes(&value, &self.memory))
-        };
+        let (own, of_site) =
+            (contract.plain_result.as_ref()?, site.contract.plain_result.as_ref()?);
         // A scope can concern only a result that is a pointer, or else bytes that its tags follow.
         let scopes = &self.scopes[frame.scopes_at as usize..];
         let tags = scopes.first().map_or(&[][..], |scope| &self.tags[scope.tags_at..]);
@@ -116,8 +115,8 @@ impl<'p> Machine<'p> {
             && self.memory.stack.len() == frame.stack_at as usize
             && (scopes.is_empty() || value.is_plain() && tags.iter().all(|tag| !tag.follows_bytes))
             && self.alias_records.is_empty()
-            && keeps(contract)
-            && keeps(&site.contract);
+            && own.passes(&value, &self.memory)
+            && of_site.passes(&value, &self.memory);
         if !is_plain {
             return None;
         }

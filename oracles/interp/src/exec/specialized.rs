@@ -1,5 +1,7 @@
 //! The hot loop: steps on known values and on accesses that are already cleared.
 
+use std::hint::cold_path;
+
 use irvet_ir::BinOp;
 
 use crate::checks::route::Routes;
@@ -28,6 +30,12 @@ struct Core<'a, 'p> {
     checkpoint: u64,
 }
 
+enum Next {
+    Step,
+    /// The index of its first step.
+    Block(u32),
+}
+
 impl<'p> Machine<'p> {
     /// Runs the top frame up to a step that needs more than the hot loop, and gives its index.
     #[inline(always)]
@@ -43,19 +51,24 @@ impl<'p> Machine<'p> {
             steps: self.steps,
             checkpoint: self.progress.checkpoint,
         };
-        let (steps, mut pc) = (&code.steps[..], frame.pc as usize);
-        while let Some(next) = core.step(&steps[pc], pc) {
-            pc = next;
+        let mut rest = code.steps[frame.pc as usize..].iter();
+        loop {
+            let step = rest.next().expect("a block ends in a terminator");
+            match core.step(step) {
+                Some(Next::Step) => {}
+                Some(Next::Block(pc)) => rest = code.steps[pc as usize..].iter(),
+                None => break,
+            }
         }
+        let pc = code.steps.len() - rest.len() - 1;
         (self.steps, frame.pc) = (core.steps, pc as u32);
         pc
     }
 }
 
 impl Core<'_, '_> {
-    /// Gives the index of the next step.
     #[inline(always)]
-    fn step(&mut self, step: &Step, pc: usize) -> Option<usize> {
+    fn step(&mut self, step: &Step) -> Option<Next> {
         match *step {
             Step::General | Step::Call(_) | Step::Return { .. } => return None,
             Step::Alloca { .. } | Step::Scoped { .. } | Step::MemoryCall(..) => return None,
@@ -77,7 +90,6 @@ impl Core<'_, '_> {
                     of.dst,
                     word::compare(test, of.flags, of.width.into(), a, b)?,
                     test.branch,
-                    pc,
                 );
             }
             Step::CompareAddresses(test, ref of) => {
@@ -86,7 +98,6 @@ impl Core<'_, '_> {
                     of.dst,
                     word::compare(test, of.flags, of.width.into(), a, b)?,
                     test.branch,
-                    pc,
                 );
             }
             Step::Trunc { from, ref of } => {
@@ -114,7 +125,8 @@ impl Core<'_, '_> {
             Step::Convert { op, from, ref of } => {
                 self.apply(of, |to, a| word::convert(op, of.flags, from.into(), to, a))
             }
-            Step::Intrinsic { intrinsic, width, dst, args, .. } => {
+            Step::Intrinsic { intrinsic, width, dst, args } => {
+                cold_path();
                 let args = [self.plain(args[0])?, self.plain(args[1])?, self.plain(args[2])?];
                 self.set(dst, Cell::int(word::intrinsic(intrinsic, width.into(), args)?))
             }
@@ -147,7 +159,7 @@ impl Core<'_, '_> {
                 return self.follow(self.code.switches[table as usize].edge(self.plain(value)?)?);
             }
         }?;
-        Some(pc + 1)
+        Some(Next::Step)
     }
 
     /// Checking each index would take a fifth of the time.
@@ -259,7 +271,9 @@ impl Core<'_, '_> {
         let mut word = [0; 8];
         word[..N].copy_from_slice(data);
         let origin = if N == 8 { shadow[0].origin() } else { Default::default() };
-        if *shadow != Shadow::of_whole(origin) {
+        let expected: [Shadow; N] = Shadow::of_whole(origin);
+        if shadow.iter().zip(expected).fold(0, |any, (found, wanted)| any | found.0 ^ wanted.0) != 0
+        {
             return None;
         }
         self.set(transfer.value, Cell::pointer(u64::from_le_bytes(word), origin))
@@ -281,19 +295,19 @@ impl Core<'_, '_> {
         Some(())
     }
 
-    /// Ends the comparison at `pc`, and also takes the branch on it that may follow.
+    /// Ends a comparison, and also takes the branch on it that may follow.
     #[inline(always)]
-    fn conclude(&mut self, dst: Reg, result: u64, branch: EdgeIndex, pc: usize) -> Option<usize> {
+    fn conclude(&mut self, dst: Reg, result: u64, branch: EdgeIndex) -> Option<Next> {
         self.set(dst, Cell::int(result))?;
         if branch == word::Comparison::NO_BRANCH {
-            Some(pc + 1)
+            Some(Next::Step)
         } else {
-            self.branch(result, branch).or(Some(pc + 1))
+            self.branch(result, branch).or(Some(Next::Step))
         }
     }
 
     #[inline(always)]
-    fn branch(&mut self, condition: u64, first: EdgeIndex) -> Option<usize> {
+    fn branch(&mut self, condition: u64, first: EdgeIndex) -> Option<Next> {
         // Two calls, so that the host can predict the guest's branch.
         if condition != 0 {
             return self.follow(first);
@@ -303,7 +317,7 @@ impl Core<'_, '_> {
     }
 
     #[inline(always)]
-    fn follow(&mut self, edge: EdgeIndex) -> Option<usize> {
+    fn follow(&mut self, edge: EdgeIndex) -> Option<Next> {
         let edge = self.code.edges.get(edge as usize)?;
         if !edge.taken.get() || self.steps >= self.checkpoint && edge.is_backward {
             return None;
@@ -312,6 +326,6 @@ impl Core<'_, '_> {
         for &(dst, src) in &edge.moves {
             self.set(dst, self.get(src).reread());
         }
-        Some(edge.pc as usize)
+        Some(Next::Block(edge.pc))
     }
 }

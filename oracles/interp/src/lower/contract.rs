@@ -241,11 +241,15 @@ impl Contract {
 
     /// Whether a glance shows that the arguments, whose cells `arg` gives, keep all that the
     /// attributes say of their values.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn admits<'a>(&self, arg: impl Fn(usize) -> &'a Cell, memory: &Memory) -> bool {
-        self.glances.as_ref().is_some_and(|all| {
-            all.iter().all(|(cell, glance)| glance.passes(arg(*cell as usize), memory))
-        })
+        let Some(glances) = &self.glances else { return false };
+        for (cell, glance) in glances {
+            if !glance.passes(arg(*cell as usize), memory) {
+                return false;
+            }
+        }
+        true
     }
 
     pub(crate) fn claim(&self, position: AttrPosition, kind: AttrKind) -> ClaimSite {

@@ -74,15 +74,17 @@ impl Glance {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn passes(&self, cell: &Cell, memory: &Memory) -> bool {
-        let is_accessible = || {
-            let object = &memory.objects[memory.object_of(cell.origin)];
-            object.liveness != Liveness::Dead && object.span(cell.bits, self.extent).is_some()
-        };
         cell.is_known()
             && cell.bits.wrapping_sub(self.least) & self.mask <= self.span
             && cell.bits & self.misaligned == 0
-            && (self.extent == 0 || is_accessible())
+            && (self.extent == 0 || self.is_accessible(cell, memory))
+    }
+
+    #[inline(never)]
+    fn is_accessible(&self, pointer: &Cell, memory: &Memory) -> bool {
+        let object = &memory.objects[memory.object_of(pointer.origin)];
+        object.liveness != Liveness::Dead && object.span(pointer.bits, self.extent).is_some()
     }
 }

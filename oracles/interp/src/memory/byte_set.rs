@@ -86,7 +86,7 @@ struct Traces {
 impl Exclusion {
     /// Records an access, and tells whether the promise still holds.
     #[must_use]
-    #[inline]
+    #[inline(always)]
     pub(crate) fn admit(&mut self, is_inside: bool, range: &Range<u64>, kind: ModRef) -> bool {
         let (len, shift) = (range.end - range.start, range.start % 64);
         if (1..=64 - shift).contains(&len) {
@@ -97,6 +97,11 @@ impl Exclusion {
                 kind,
             );
         }
+        self.admit_words(is_inside, range, kind)
+    }
+
+    #[inline(never)]
+    fn admit_words(&mut self, is_inside: bool, range: &Range<u64>, kind: ModRef) -> bool {
         words(range).all(|(index, bits)| self.admit_word(is_inside, index, bits, kind))
     }
 

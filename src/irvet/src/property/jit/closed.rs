@@ -5,9 +5,9 @@
 
 use fastrand::Rng;
 use irvet_ir::{
-    Align, AttrKind, AttrList, AttrPosition, AttrSetId, Body, Builder, Call, ConstId, ConstKind,
-    FloatKind, Function, Global, GlobalId, GlobalKind, Inst, Int, Intrinsic, Linkage, Module, Type,
-    TypeId, Value, Variable,
+    Align, AttrKind, AttrList, AttrPosition, AttrSetId, Body, Builder, Call, CallingConv, ConstId,
+    ConstKind, FloatKind, Function, Global, GlobalId, GlobalKind, Inst, Int, Intrinsic, Linkage,
+    Module, Type, TypeId, Value, Variable,
 };
 use irvet_protocol::SHOW;
 
@@ -37,6 +37,12 @@ pub(super) struct PlannedCall {
     own: Vec<GlobalId>,
 }
 
+fn avoid_cold(convention: &mut CallingConv) {
+    if *convention == CallingConv::Cold {
+        *convention = CallingConv::Fast;
+    }
+}
+
 impl Closed {
     pub(super) fn new(module: &Module, seed: u64, call_count: usize) -> Self {
         let functions: Vec<GlobalId> = module.bodies().map(|(id, _)| id).collect();
@@ -61,13 +67,15 @@ impl Closed {
         closed
     }
 
-    /// The JIT has no thread-local storage, and no meaning for operand bundles.
+    /// The JIT has no thread-local storage, and no meaning for operand bundles. And on x86-64,
+    /// `coldcc` restores the register that holds the second word of a result.
     fn drop_what_cannot_be_compiled(&mut self, function: GlobalId) {
         let intrinsic =
             |(id, inst)| (id, self.module.call_site(inst).and_then(|site| site.intrinsic()));
         let insts: Vec<_> = self.module.body(function).insts().map(intrinsic).collect();
         let body = self.module.body_mut(function);
         for (id, intrinsic) in insts {
+            body[id].op.call_mut().into_iter().for_each(|call| avoid_cold(&mut call.conv));
             match intrinsic {
                 Some(Intrinsic::ThreadLocalAddress) => {
                     body.replace_all_uses(id.into(), body[id].args()[0]);
@@ -97,6 +105,7 @@ impl Closed {
             _ => {}
         }
         let global = &mut self.module[id];
+        global.as_function_mut().into_iter().for_each(|function| avoid_cold(&mut function.conv));
         let kind = std::mem::replace(
             &mut global.kind,
             GlobalKind::Variable(Variable::new(TypeId::I8, None)),

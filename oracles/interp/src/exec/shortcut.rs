@@ -46,17 +46,16 @@ impl<'p> Machine<'p> {
         let ((contract, code), &window) = (windows.entry?, windows.bases.get(windows.active)?);
         let (args, stack_at) = (&site.args[..], self.memory.stack.len() as u32);
         let arg = |cell: usize| &self.registers[base + args[cell] as usize];
-        let is_plain = (own.signature, own.abi, own.arity)
-            == (contract.signature, contract.abi, contract.arity)
-            && !(own.duties.contains(Duties::SCOPE) || site.alias_lists.is_some())
-            && !(own.duties | contract.duties).intersects(Duties::COPY | Duties::WRITABLE)
-            && !(site.is_tail && stack_at > caller.stack_at)
-            && !(windows.active > 0 && (own.is_norecurse || contract.is_norecurse))
-            && self.frames.len() < self.limits.depth
-            && self.steps < self.progress.checkpoint
-            && own.admits(arg, &self.memory)
-            && contract.admits(arg, &self.memory);
-        if !is_plain {
+        let needs_more = (own.signature, own.abi, own.arity)
+            != (contract.signature, contract.abi, contract.arity)
+            || own.duties.contains(Duties::SCOPE)
+            || site.alias_lists.is_some()
+            || (own.duties | contract.duties).intersects(Duties::COPY | Duties::WRITABLE)
+            || site.is_tail && stack_at > caller.stack_at
+            || windows.active > 0 && (own.is_norecurse || contract.is_norecurse)
+            || self.frames.len() >= self.limits.depth
+            || self.steps >= self.progress.checkpoint;
+        if needs_more || !own.admits(arg, &self.memory) || !contract.admits(arg, &self.memory) {
             return None;
         }
         windows.active += 1;

@@ -103,9 +103,8 @@ impl Lowering<'_> {
                 if (Duties::NOUNDEF | Duties::SCOPE).contains(duties)
                     && !own.contract.checks_return =>
             {
-                let name = self.module.name(callee);
-                let mut bases =
-                    [&name[..], name.strip_suffix(b"f").unwrap_or_default()].into_iter();
+                let name: &[u8] = self.module.name(callee);
+                let mut bases = [name, name.strip_suffix(b"f").unwrap_or_default()].into_iter();
                 let real = bases.find_map(|base| {
                     Intrinsic::from_name(&[b"llvm.", base].concat())
                         .filter(|&it| it != Intrinsic::Other)

@@ -38,20 +38,27 @@ fn one_line(text: &str) -> String {
 pub(crate) fn checks(source: &Module, wrong: &Miscompilation, added: &[ClaimSite]) -> Vec<String> {
     let target = &wrong.target;
     let is_new = |claim: &&ClaimSite| added.contains(claim) && !is_on_undef(target, claim);
-    let of_claim = wrong
-        .counterexample
-        .claim
-        .as_ref()
-        .filter(is_new)
-        .and_then(|claim| claim_pattern(target, claim));
-    match of_claim {
-        Some(pattern) => vec![format!("CHECK-NOT: {pattern}")],
+    let claim = wrong.counterexample.claim.as_ref().filter(is_new);
+    match claim.and_then(|claim| Some((claim, claim_pattern(target, claim)?))) {
+        Some((claim, pattern)) => {
+            let check = format!("CHECK-NOT: {pattern}");
+            // Another function may make the same claim rightly, as an inlined callee does.
+            let is_in_old_body =
+                claim.inst.is_some() && source.find(target.name(claim.function)).is_some();
+            if is_in_old_body { within(target, claim.function, check) } else { vec![check] }
+        }
         None => rewrite_checks(
             source,
             target,
             wrong.counterexample.location.map(|place| place.function),
         ),
     }
+}
+
+/// `check`, confined to the body of `function`.
+fn within(module: &Module, function: GlobalId, check: String) -> Vec<String> {
+    let name = literal(&module.show_global(function));
+    vec![format!("CHECK-LABEL: define {{{{.*}}}}{name}("), check, "CHECK: {{^[}]$}}".into()]
 }
 
 fn claim_pattern(target: &Module, claim: &ClaimSite) -> Option<String> {
@@ -113,9 +120,7 @@ fn rewrite_checks(source: &Module, target: &Module, suspect: Option<GlobalId>) -
                 lacking(&after, &before)
             };
             if let Some(pattern) = pattern {
-                let label =
-                    format!("CHECK-LABEL: define {{{{.*}}}}{}(", literal(&target.show_global(new)));
-                return vec![label, format!("{directive}: {pattern}"), "CHECK: {{^[}]$}}".into()];
+                return within(target, new, format!("{directive}: {pattern}"));
             }
         }
     }

@@ -38,7 +38,7 @@ fn a_baseline_may_be_another_release() {
 #[test]
 fn known_faults_pass_and_mask_no_new_one() {
     let desk = Desk::new();
-    let campaign = "fuzz -p attributor --size 12 --cases 24 -j 1 --json";
+    let campaign = "fuzz -p attributor --size 24 --cases 64 -j 1 --json";
     let first = desk.irvet(&format!("{campaign} --llvm -o known")).expect(1);
     // As if another release of irvet had worded them.
     desk.shell(r#"sed -i 's/"signature": "/&old /' known/*/finding.json"#).expect(0);

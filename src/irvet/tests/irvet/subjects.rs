@@ -16,8 +16,14 @@ fn gist(outcome: Outcome) -> String {
         // A batch keeps no intrinsic that a pass declared and then ceased to use.
         Outcome::Optimized(module) => {
             let text = format!("{module:#}");
-            let is_intrinsic = |line: &str| line.starts_with("declare") && line.contains("@llvm.");
-            let lines = text.lines().filter(|line| !line.is_empty() && !is_intrinsic(line));
+            // A batch keeps a library function's declaration while any of its modules calls it.
+            let is_shared = |line: &str| {
+                let declared = line.strip_prefix("declare").and_then(|rest| rest.split_once('@'));
+                declared.and_then(|(_, rest)| rest.split_once('(')).is_some_and(|(name, _)| {
+                    name.starts_with("llvm.") || text.matches(&format!("@{name}(")).count() == 1
+                })
+            };
+            let lines = text.lines().filter(|line| !line.is_empty() && !is_shared(line));
             // Library functions come first in a batch.
             let (mut declarations, rest): (Vec<_>, Vec<_>) =
                 lines.partition(|line| line.starts_with("declare"));

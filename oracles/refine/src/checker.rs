@@ -20,7 +20,8 @@ pub struct Options {
     pub seed: u64,
     /// Calls only this function, whose name is given without the `@`.
     pub function: Option<String>,
-    /// What `function` is compared with, if that has another name.
+    /// What `function` is compared with, if that has another name. Both names may then go on with
+    /// any common suffix, as in `src_a` and `tgt_a`.
     pub target_function: Option<String>,
     /// Counterexamples of these classes are passed over.
     pub ignore: Vec<Class>,

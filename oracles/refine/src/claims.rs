@@ -91,8 +91,8 @@ fn is_metadata_enforced(kind: MdKind) -> Option<bool> {
 /// The claims, none of them reached yet.
 pub(crate) fn added(source: &Module, target: &Module, selection: &Selection) -> Vec<Claim> {
     let mut diff = Diff { source, target, claims: Vec::new() };
-    if let (Some(old), Some(new)) = (&selection.function, &selection.target_function) {
-        diff.function(source.find(old), target.find(new));
+    if selection.target_function.is_some() {
+        selection.twins(source, target).for_each(|(old, new)| diff.function(Some(old), new));
     } else {
         for (id, _) in target.functions().filter(|&(id, _)| target[id].intrinsic().is_none()) {
             let is_shared = source.shares_global(target, id);

@@ -46,6 +46,23 @@ pub(crate) struct Selection {
     pub(crate) ownership: crate::Ownership,
 }
 
+impl Selection {
+    /// Each selected definition of the source, with what it is compared with.
+    pub(crate) fn twins<'a>(
+        &'a self,
+        source: &'a Module,
+        target: &'a Module,
+    ) -> impl Iterator<Item = (GlobalId, Option<GlobalId>)> + 'a {
+        source.bodies().filter_map(|(id, _)| {
+            let suffix = source.name(id).strip_prefix(self.function.as_ref()?.as_bytes())?;
+            match &self.target_function {
+                Some(other) => Some((id, Some(target.find([other.as_bytes(), suffix].concat())?))),
+                None => suffix.is_empty().then(|| (id, target.find(source.name(id)))),
+            }
+        })
+    }
+}
+
 impl From<&Options> for Selection {
     fn from(options: &Options) -> Self {
         Self {
@@ -114,10 +131,8 @@ impl<'m> Pair<'m> {
                 pair.add_entry(id, twin.map(|twin| twin.target));
             }
         }
-        if let Some(name) = &selection.function {
-            let twin = target.find(selection.target_function.as_ref().unwrap_or(name));
-            let id = source.find(name).filter(|&id| source[id].body().is_some());
-            id.into_iter().for_each(|id| pair.add_entry(id, twin));
+        if selection.function.is_some() {
+            selection.twins(source, target).for_each(|(id, twin)| pair.add_entry(id, twin));
             pair.entries.retain(|entry| entry.target.is_ok());
         }
         if pair.entries.is_empty() { Err(Reason::NothingToCall) } else { Ok(pair) }

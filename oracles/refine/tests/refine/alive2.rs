@@ -19,31 +19,18 @@ fn judge(path: &Path) -> (Verdict, String) {
         Ok(module) => module,
         Err(error) => return (Verdict::Inconclusive, error.to_string()),
     };
-    let mut outcome = (Verdict::Inconclusive, String::new());
-    for (id, _) in module.bodies() {
-        let function = module.name(id).to_string();
-        let Some(suffix) = function.strip_prefix("src") else { continue };
-        let options = Options {
-            target_function: Some(format!("tgt{suffix}")),
-            function: Some(function),
-            ..Options::default()
-        };
-        let mut checker = Checker::new();
-        let report = checker.check(&module, &module, &options);
-        match &report.counterexample {
-            Some(found) => {
-                return (
-                    Verdict::Counterexample,
-                    checker.explain(&module, &module, found).to_string(),
-                );
-            }
-            None if outcome.0 == Verdict::Inconclusive => {
-                outcome = (report.verdict(), format!("{:?}", report.inconclusive))
-            }
-            None => {}
-        }
-    }
-    outcome
+    let options = Options {
+        function: Some("src".into()),
+        target_function: Some("tgt".into()),
+        ..Options::default()
+    };
+    let mut checker = Checker::new();
+    let report = checker.check(&module, &module, &options);
+    let story = report
+        .counterexample
+        .as_ref()
+        .map(|found| checker.explain(&module, &module, found).to_string());
+    (report.verdict(), story.unwrap_or_else(|| format!("{:?}", report.inconclusive)))
 }
 
 /// Asserts that at least 85% of the files in `folder` get `wanted`. Gives those that get an alarm.

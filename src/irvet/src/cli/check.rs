@@ -159,8 +159,13 @@ impl Session<'_> {
         let (path, source, target) = match self.args.inputs.as_slice() {
             [path] => {
                 let module = self.read(path)?;
+                let has_twin = |(id, _)| {
+                    let name = module.name(id).to_string();
+                    name.strip_prefix("src")
+                        .is_some_and(|suffix| defines(&module, &format!("tgt{suffix}")))
+                };
                 ensure!(
-                    defines(&module, "src") && defines(&module, "tgt"),
+                    module.bodies().any(has_twin),
                     "{} does not define both @src and @tgt; give a second file, or -p PIPELINE",
                     path.display()
                 );

@@ -39,7 +39,10 @@ impl Property for WillReturn {
     fn is_implied(solver: &mut Solver, site: Site, call: CallSite, callee: Callee) -> bool {
         let must_progress = call.has_attr(AttrPosition::Function, AttrKind::MustProgress)
             || callee.has(solver.program, AttrKind::MustProgress);
-        must_progress && Silent::is_implied(solver, site, call, callee)
+        // A body of this module may spin in a callee of its own, whatever its linkage.
+        let module = solver.program.module;
+        let is_outside = callee.global.is_some_and(|(id, _)| module[id].is_declaration());
+        must_progress && is_outside && Silent::is_implied(solver, site, call, callee)
     }
 
     fn decided_by_call(solver: &mut Solver, _: Site, call: CallSite) -> Option<bool> {

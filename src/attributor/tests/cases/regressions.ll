@@ -112,3 +112,17 @@ define i32 @hands_over() {
   %r = call i32 @names_and_takes(ptr @named)
   ret i32 %r
 }
+
+declare void @may_spin()
+
+define weak_odr void @progresses_itself() mustprogress memory(read) {
+  call void @may_spin()
+  ret void
+}
+
+; `mustprogress` does not reach into a callee that lacks it.
+; lacks: willreturn
+define void @waits_for_a_spinner() {
+  call void @progresses_itself()
+  ret void
+}

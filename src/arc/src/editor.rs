@@ -9,7 +9,7 @@ use irvet_ir::{
     GlobalKind, Inst, InstId, Intrinsic, Linkage, MdKind, MdNode, Module, Op, TailKind, TypeId,
     Value,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::analysis::identity::Identity;
@@ -27,6 +27,8 @@ pub(crate) struct Editor<'a> {
     /// As of the last commit.
     pub(crate) identity: Identity,
     pub(crate) kinds: SecondaryMap<InstId, Kind>,
+    /// The names that have lost a precise release. Their promise outlasts it.
+    pub(crate) were_precise: FxHashSet<Value>,
     imprecise: MdKind,
     statistics: &'a mut Statistics,
     pending: Edits,
@@ -68,6 +70,7 @@ impl<'a> Editor<'a> {
             order: Vec::new(),
             identity: Identity::default(),
             pending: Edits::default(),
+            were_precise: FxHashSet::default(),
             module,
             cx,
             id,

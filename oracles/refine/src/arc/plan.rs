@@ -217,10 +217,11 @@ impl Planner<'_> {
     }
 
     fn match_releases(&mut self) {
-        let mut last_observation = 0;
+        let (mut last_event, mut last_weak_load) = (0, (0, 0));
         for (time, act) in self.log.acts.iter().enumerate() {
             match (act, self.plan.roles[time]) {
-                (Act::Event | Act::WeakLoad(_), _) => last_observation = time,
+                (Act::Event, _) => last_event = time,
+                (Act::WeakLoad(_), _) => last_weak_load = (time, self.last_release_point),
                 (&Act::Define(name), _) => self.note_use(name, time, time),
                 (&Act::Use(name, firmness), _) if self.counts(firmness) => {
                     self.note_use(name, time, time)
@@ -239,7 +240,11 @@ impl Planner<'_> {
                     self.state(name).was_retained = true;
                 }
                 (&Act::Release { name, is_precise }, _) => {
-                    self.release(name, time, is_precise.then_some(last_observation));
+                    // A weak load shows nothing of a pair in which nothing could have died before it.
+                    let retain = self.state(name).open.last().map_or(0, |&(retain, _)| retain);
+                    let (weak_load, exposed) = last_weak_load;
+                    let observed = last_event.max(if exposed > retain { weak_load } else { 0 });
+                    self.release(name, time, is_precise.then_some(observed));
                 }
                 (
                     &(Act::Autorelease { name, .. } | Act::UnsafeClaim(name, _)),

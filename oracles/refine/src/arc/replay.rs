@@ -61,6 +61,11 @@ impl Replay {
                 Act::Hold(instance) => demand(self.hold(instance))?,
                 Act::Drop(instance) => demand(self.drop(instance))?,
                 Act::Touch(instance) => demand(self.is_alive(instance))?,
+                // What is given to an owner that has already died goes the same way.
+                Act::Owns(instance, ref owned) if !self.is_alive(instance) => {
+                    demand(false)?;
+                    owned.iter().for_each(|&field| _ = self.drop(field));
+                }
                 Act::Owns(instance, ref owned) => {
                     self.instances[instance.index()].owns.clone_from(owned)
                 }

@@ -4,6 +4,9 @@
 //! A value has the root of its operand if it is a cast, a `getelementptr` by zero, or a runtime
 //! call that returns its operand. A phi or select of one root has that root. Two phis of a block
 //! have one root if their operands do on every edge, in whatever order the edges are listed.
+//!
+//! Loops are handled as in Simpson's value numbering: a back edge is at first assumed to agree with
+//! the other edges, and the sweep is repeated until nothing changes.
 
 use cranelift_entity::SecondaryMap;
 use irvet_ir::{BlockId, CastOp, InstId, Op, TypeId, Value};
@@ -12,8 +15,8 @@ use smallvec::SmallVec;
 
 use crate::Editor;
 
-/// Each sweep sees through one more back edge. Stopping early only leaves names apart.
-const MAX_SWEEPS: usize = 8;
+/// Each sweep settles one more level of loops. Past this many, back edges are not looked through.
+const MAX_SWEEPS: usize = 12;
 
 #[derive(Default)]
 pub(crate) struct Identity {
@@ -21,85 +24,98 @@ pub(crate) struct Identity {
     roots: SecondaryMap<InstId, Option<Value>>,
 }
 
-/// A phi's root on each edge, sorted by edge. `None` is the phi itself.
-type Arms = SmallVec<[(BlockId, Option<Value>); 2]>;
+/// A phi's root on each edge, sorted by edge.
+type Arms = SmallVec<[(BlockId, Value); 2]>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum BackEdges {
+    Ignored,
+    /// They carry the roots of the sweep before, if there was one.
+    Followed,
+}
+
+#[derive(Default)]
+struct Sweep {
+    has_changed: bool,
+    has_back_edge: bool,
+    phis: FxHashMap<(BlockId, Arms), InstId>,
+}
 
 impl Identity {
     pub(crate) fn new(function: &Editor) -> Self {
         let mut identity = Self::default();
         identity.roots.resize(function.body.inst_id_bound());
-        for _ in 0..MAX_SWEEPS {
-            if !identity.sweep(function) {
-                break;
-            }
+        if identity.sweep(function, BackEdges::Ignored).has_back_edge
+            && (0..MAX_SWEEPS).all(|_| identity.sweep(function, BackEdges::Followed).has_changed)
+        {
+            identity = Self::default();
+            identity.sweep(function, BackEdges::Followed);
         }
         identity
     }
 
     #[inline]
-    pub(crate) fn root(&self, mut value: Value) -> Value {
-        while let Some(root) = value.as_inst().and_then(|inst| self.roots[inst]) {
-            value = root;
-        }
-        value
+    pub(crate) fn root(&self, value: Value) -> Value {
+        value.as_inst().and_then(|inst| self.roots[inst]).unwrap_or(value)
     }
 
     pub(crate) fn is_copy(&self, inst: InstId) -> bool {
         self.roots[inst].is_some()
     }
 
-    /// Says whether another sweep may find more.
-    fn sweep(&mut self, function: &Editor) -> bool {
-        let mut phis = FxHashMap::<(BlockId, Arms), InstId>::default();
-        let mut changed = false;
+    fn sweep(&mut self, function: &Editor, back_edges: BackEdges) -> Sweep {
+        let mut sweep = Sweep::default();
         for &id in &function.order {
             let inst = &function.body[id];
             if inst.ty != TypeId::PTR {
                 continue;
             }
             let same = match inst.op {
-                _ if self.is_copy(id) => continue,
-                Op::Phi => self.root_of_phi(function, id, &mut phis),
+                Op::Phi => self.root_of_phi(function, id, back_edges, &mut sweep),
                 Op::Select => Some(self.root(inst.operands[1]))
                     .filter(|&it| it == self.root(inst.operands[2])),
-                Op::Cast(CastOp::BitCast) => Some(inst.operands[0]),
+                Op::Cast(CastOp::BitCast) => Some(self.root(inst.operands[0])),
                 Op::Gep(_) => {
                     let is_zero = |index: &Value| {
                         index.as_const().is_some_and(|it| function.cx[it].is_zero())
                     };
-                    inst.operands[1..].iter().all(is_zero).then(|| inst.operands[0])
+                    inst.operands[1..].iter().all(is_zero).then(|| self.root(inst.operands[0]))
                 }
-                _ => function.kinds[id].copied_argument().map(|index| inst.args()[index]),
+                _ => {
+                    function.kinds[id].copied_argument().map(|index| self.root(inst.args()[index]))
+                }
             };
             let is_pointer = |&value: &Value| function.body.type_of(&function.cx, value) == inst.ty;
-            if let Some(same) = same.filter(is_pointer) {
-                self.roots[id] = Some(self.root(same));
-                changed = true;
-            }
+            let root = same.filter(is_pointer);
+            sweep.has_changed |= std::mem::replace(&mut self.roots[id], root) != root;
         }
-        changed && !phis.is_empty()
+        sweep
     }
 
     fn root_of_phi(
         &self,
         function: &Editor,
         phi: InstId,
-        seen: &mut FxHashMap<(BlockId, Arms), InstId>,
+        back_edges: BackEdges,
+        sweep: &mut Sweep,
     ) -> Option<Value> {
-        let live =
-            function.body[phi].incoming().filter(|&(_, from)| function.cfg.is_reachable(from));
-        let mut arms: Arms = live
-            .map(|(value, from)| (from, Some(self.root(value)).filter(|&it| it != phi.into())))
-            .collect();
-        let mut others = arms.iter().filter_map(|&(_, root)| root);
+        let (block, mut arms) = (function.block_of(phi), Arms::new());
+        for (value, from) in function.body[phi].incoming() {
+            let is_back_edge = function.cfg.rank(from) >= function.cfg.rank(block);
+            sweep.has_back_edge |= is_back_edge;
+            if function.cfg.is_reachable(from)
+                && !(is_back_edge && back_edges == BackEdges::Ignored)
+            {
+                arms.push((from, self.root(value)));
+            }
+        }
+        let mut others = arms.iter().map(|&(_, root)| root).filter(|&root| root != phi.into());
         let first = others.next()?;
-        // An invoke's result is not available in all the blocks that its own block dominates,
-        // but then it could not reach this phi on every edge either.
         if others.all(|other| other == first) {
             return Some(first);
         }
         arms.sort_unstable_by_key(|&(from, _)| from);
-        let twin = *seen.entry((function.block_of(phi), arms)).or_insert(phi);
+        let twin = *sweep.phis.entry((block, arms)).or_insert(phi);
         (twin != phi).then_some(twin.into())
     }
 }

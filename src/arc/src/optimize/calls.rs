@@ -78,7 +78,9 @@ pub(super) fn release_unused(function: &mut Editor) {
         let name = function.object(call);
         if unused.contains(&name) && !is_must_tail(function, call) {
             function.convert(call, Intrinsic::ObjcRelease, name);
-            function.make_imprecise(call);
+            if !function.were_precise.contains(&name) {
+                function.make_imprecise(call);
+            }
             function.record(Rewrite::UnusedAutorelease);
         }
     }

@@ -33,6 +33,12 @@ pub(super) struct Web {
     pub(super) stretches: Vec<Stretch>,
 }
 
+impl Web {
+    fn is_precise(&self, function: &Editor) -> bool {
+        self.releases.iter().any(|release| function.is_precise(release.inst(function)))
+    }
+}
+
 struct Pairing {
     flow: Flow,
     provenance: Provenance,
@@ -42,6 +48,7 @@ struct Pairing {
     /// Each use, under the origins that it needs alive, and under `None`.
     uses: Index<Option<Origin>>,
     release_points: Index<()>,
+    weak_loads: Index<()>,
     /// The releases of the webs that were examined and kept.
     settled: FxHashSet<Point>,
     /// The origins that may have lent a pointer which the index of uses does not show. Their
@@ -89,7 +96,7 @@ impl Pairing {
         }
         let (mut counts, mut autoreleases) = (Vec::new(), Vec::new());
         let (mut uses, mut release_points) = (Vec::new(), Vec::new());
-        let mut lenders = FxHashSet::default();
+        let (mut weak_loads, mut lenders) = (Vec::new(), FxHashSet::default());
         for (index, &id) in (0..).zip(&function.order) {
             let (point, kind) = (Point::at(index), function.kinds[id]);
             match kind {
@@ -104,6 +111,8 @@ impl Pairing {
             }
             if kind.may_release() {
                 release_points.push(((), point));
+            } else if matches!(kind, Kind::LoadWeak | Kind::LoadWeakRetained) {
+                weak_loads.push(((), point));
             }
             let used = provenance.used_by(function, index);
             uses.extend(keys(&used).filter(|key| wanted.contains(key)).map(|key| (key, point)));
@@ -118,6 +127,7 @@ impl Pairing {
             autoreleases: Index::new(autoreleases),
             uses: Index::new(uses),
             release_points: Index::new(release_points),
+            weak_loads: Index::new(weak_loads),
             settled: FxHashSet::default(),
             lenders,
             moved: Vec::new(),
@@ -180,14 +190,24 @@ impl Pairing {
                 .filter_map(|&origin| self.uses.within(Some(origin), range.clone()).next_back())
                 .max(),
         };
-        let first_release_point = |range| self.release_points.within((), range).next();
+        // A weak load can tell whether a precise lifetime was kept, so it needs the reference too.
+        let is_precise = web.is_precise(function);
+        let first_release_point = |range: Range<Point>| {
+            let weak_load = is_precise.then(|| self.weak_loads.within((), range.clone()).next());
+            self.release_points
+                .within((), range)
+                .next()
+                .into_iter()
+                .chain(weak_load.flatten())
+                .min()
+        };
         let needs = Needs::new(function, web, first_release_point, last_use);
         if needs.is_empty() {
             return self.delete(function, web, Rewrite::UnneededPair);
         }
         if let Some(outer) = self.enclosing_releases(function, web) {
             // The outer release inherits the promise of a precise inner one. LLVM drops it.
-            if web.releases.iter().any(|point| function.is_precise(point.inst(function))) {
+            if is_precise {
                 outer.into_iter().for_each(|point| self.make_precise(function, point));
             }
             return self.delete(function, web, Rewrite::NestedPair);
@@ -215,7 +235,7 @@ impl Pairing {
             })?;
         }
         // An autorelease may yet become an imprecise release, so it cannot take on a promise.
-        let is_precise = web.releases.iter().any(|it| function.is_precise(it.inst(function)));
+        let is_precise = web.is_precise(function);
         let mut outer = Points::new();
         for &release in &web.releases {
             let first_in = |range: Range<Point>| {
@@ -252,6 +272,9 @@ impl Pairing {
     fn delete(&mut self, function: &mut Editor, web: &Web, rewrite: Rewrite) {
         for &point in web.retains.iter().chain(&web.releases) {
             self.counts.remove(web.name.into(), point);
+        }
+        if web.is_precise(function) {
+            function.were_precise.insert(web.name);
         }
         self.withdraw(function, web);
         function.record(rewrite);

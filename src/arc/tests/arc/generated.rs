@@ -18,7 +18,7 @@ fn case(seed: u64) -> Module {
 
 #[test]
 fn no_pass_miscompiles_and_every_transformation_fires() {
-    const CASES: usize = 6000;
+    const CASES: usize = 12_000;
     let (mut idle, mut checked) = (Rewrite::ALL.to_vec(), 0);
     for seed in 0..CASES {
         let passes = PIPELINES[seed % PIPELINES.len()];

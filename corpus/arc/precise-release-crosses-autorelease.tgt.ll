@@ -1,0 +1,10 @@
+define void @f(ptr %x) {
+entry:
+  call void @work()
+  call void @work()
+  br label %next
+next:
+  ret void
+}
+
+declare void @work()

@@ -246,7 +246,15 @@ impl<'p> Annotator<'_, 'p> {
             for (index, _) in
                 (0..).zip(call.inst.args()).filter(|(_, argument)| argument.as_const().is_none())
             {
-                let features = on_values | if is_resolved { ON_USES } else { 0 };
+                let mut features = on_values | if is_resolved { ON_USES } else { 0 };
+                // The attributes of a callee that is not named may turn the argument into poison.
+                if call.target.is_none() {
+                    features &= !bits(&[
+                        Feature::NoUndef,
+                        Feature::Dereferenceable,
+                        Feature::DereferenceableOrNull,
+                    ]);
+                }
                 self.add_target(
                     Subject::Value(program.argument(site, index)),
                     at,

@@ -126,3 +126,10 @@ define void @waits_for_a_spinner() {
   call void @progresses_itself()
   ret void
 }
+
+; The callee may have `nonnull` on its parameter, and make poison of null.
+; has: call void %callee(ptr %p)
+define void @passes_to_any_callee(ptr %callee, ptr noundef %p) {
+  call void %callee(ptr %p)
+  ret void
+}

@@ -277,11 +277,14 @@ impl Planner<'_> {
                     if self.log.instance(name) == instance =>
                 {
                     taken -= 1;
+                    if taken < 0 {
+                        return true;
+                    }
                 }
                 _ => {}
             }
         }
-        taken < 0
+        false
     }
 
     /// A caller keeps an argument alive until its callee has had the chance to retain it: up to

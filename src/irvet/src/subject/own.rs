@@ -52,7 +52,7 @@ fn without_options(
 
 /// What a campaign tests when it is given no pipeline: each pass by itself.
 pub fn default_pipelines() -> Vec<Pipeline> {
-    let names = PASSES.iter().map(|(name, _)| *name).filter(|&name| name == "attributor");
+    let names = PASSES.iter().map(|(name, _)| *name).filter(|&name| name != "verify");
     names.map(|name| name.parse().expect("a name is a pipeline")).collect()
 }
 

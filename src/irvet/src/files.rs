@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use irvet_ir::{Module, Reader};
+use irvet_ir::{Diagnostic, Module, Reader};
 
 #[derive(Debug, thiserror::Error)]
 pub enum FileError {
@@ -50,13 +50,26 @@ pub fn read_module(path: &Path, reader: &Reader) -> Result<Module, FileError> {
 
 /// As [`read_module`], for the contents of `path` that are already at hand.
 pub fn module_from_bytes(path: &Path, text: &[u8], reader: &Reader) -> Result<Module, FileError> {
+    report_diagnostics(path, text, reader.read(text))
+}
+
+/// As [`read_module`], together with the module as irvet prints it.
+pub fn reprint_module(path: &Path, reader: &Reader) -> Result<(Module, String), FileError> {
+    let text = read_bytes(path)?;
+    report_diagnostics(path, &text, reader.reprint(&text))
+}
+
+fn report_diagnostics<T>(
+    path: &Path,
+    text: &[u8],
+    read: Result<(T, Vec<Diagnostic>), Diagnostic>,
+) -> Result<T, FileError> {
     let name = if is_standard_stream(path) { "<stdin>".into() } else { path.to_string_lossy() };
-    let (module, warnings) =
-        reader.read(text).map_err(|error| FileError::Module(error.render(&name, text)))?;
+    let (value, warnings) = read.map_err(|error| FileError::Module(error.render(&name, text)))?;
     for warning in warnings {
         eprintln!("{}", warning.render(&name, text));
     }
-    Ok(module)
+    Ok(value)
 }
 
 /// Each file of `paths`, and the `.ll` files below each folder in the order of their names.

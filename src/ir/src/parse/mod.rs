@@ -60,10 +60,15 @@ impl Reader {
 
     /// Parses and verifies a module. Unknown keywords and invalid debug info give warnings.
     pub fn read(&self, text: impl AsRef<[u8]>) -> Result<(Module, Vec<Diagnostic>)> {
-        let (module, mut warnings) = self.parse_with_warnings(text.as_ref())?;
-        verify(&module)?;
-        warnings.extend(verify::verify_debug_info(&module).err());
-        Ok((module, warnings))
+        let (module, warnings) = self.parse_with_warnings(text.as_ref())?;
+        verified(&module, warnings).map(|warnings| (module, warnings))
+    }
+
+    /// What [`Reader::read`] gives, and the module's text, which is printed while it is verified.
+    pub fn reprint(&self, text: impl AsRef<[u8]>) -> Result<((Module, String), Vec<Diagnostic>)> {
+        let (module, warnings) = self.parse_with_warnings(text.as_ref())?;
+        let (printed, warnings) = rayon::join(|| module.to_text(), || verified(&module, warnings));
+        Ok(((module, printed), warnings?))
     }
 
     fn parse_with_warnings(&self, text: &[u8]) -> Result<(Module, Vec<Diagnostic>)> {
@@ -75,6 +80,13 @@ impl Reader {
         parser.finish()?;
         Ok((parser.module, parser.warnings))
     }
+}
+
+/// Adds to the parser's `warnings`, if the module is valid.
+fn verified(module: &Module, mut warnings: Vec<Diagnostic>) -> Result<Vec<Diagnostic>> {
+    verify(module)?;
+    warnings.extend(verify::verify_debug_info(module).err());
+    Ok(warnings)
 }
 
 /// Whether `bytes` start as LLVM bitcode does, bare or in its wrapper.

@@ -22,21 +22,34 @@ use crate::{
     Attr, AttrSetId, Body, ConstId, Context, Dialect, GlobalId, InstId, MdId, Module, TypeId, Value,
 };
 
+const USUAL_BYTES_PER_INST: usize = 64;
+
 /// `{}` prints the module as LLVM would. `{:#}` is for people: it writes function attributes where
 /// they apply, instead of in groups at the end.
 impl fmt::Display for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut printer =
-            Printer::new(self, if f.alternate() { Style::Readable } else { Style::Llvm });
+        f.write_str(&self.text(if f.alternate() { Style::Readable } else { Style::Llvm }))
+    }
+}
+
+impl Module {
+    /// What `to_string` gives, without its copy of the text.
+    pub fn to_text(&self) -> String {
+        self.text(Style::Llvm)
+    }
+
+    fn text(&self, style: Style) -> String {
+        let mut printer = Printer::new(self, style);
+        printer.out.reserve(USUAL_BYTES_PER_INST * self.inst_count());
         // The header lists the structs that the rest turns out to use.
         printer.all_but_header();
-        let rest = printer.take();
+        let mut text = printer.take();
         printer.header();
         let header = printer.take();
         // Each part starts its sections with a blank line.
-        let (first, second) = if header.is_empty() { (&rest, "") } else { (&header, &rest[..]) };
-        f.write_str(first.trim_start_matches('\n'))?;
-        f.write_str(second)
+        let needless = usize::from(header.is_empty() && !text.is_empty());
+        text.replace_range(..needless, header.trim_start_matches('\n'));
+        text
     }
 }
 

@@ -1,8 +1,9 @@
 //! `irvet opt`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use irvet::ir::Module;
 use irvet::subject::own::{Plan, Statistics};
 use irvet::{Pipeline, files};
 
@@ -38,6 +39,10 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> Result<Status> {
     let setup = args.subject.resolve()?;
     ensure!(setup.baseline.is_none(), "--baseline is for the commands that judge a result");
+    if args.passes.is_none() && !setup.is_llvm() && setup.target.is_none() {
+        let (module, text) = files::reprint_module(&args.input, &setup.reader())?;
+        return finish(&args.output, module, text);
+    }
     let pipeline = args.passes.clone().unwrap_or_else(Pipeline::verify);
     let optimized = if !setup.is_llvm() {
         let plan = Plan::new(&pipeline, args.stats)?;
@@ -60,11 +65,15 @@ pub(super) fn run(args: Args) -> Result<Status> {
             return Ok(Status::Found);
         }
     };
-    let text = module.to_string();
-    if files::is_standard_stream(&args.output) {
+    let text = module.to_text();
+    finish(&args.output, module, text)
+}
+
+fn finish(output: &Path, module: Module, text: String) -> Result<Status> {
+    if files::is_standard_stream(output) {
         emit(&text)?;
     } else {
-        files::write_atomically(&args.output, &text)?;
+        files::write_atomically(output, &text)?;
     }
     // Freeing a large module takes as long as verifying it, and the process is about to end.
     std::mem::forget((module, text));

@@ -29,6 +29,9 @@ pub(crate) struct Editor<'a> {
     pub(crate) kinds: SecondaryMap<InstId, Kind>,
     /// The names that have lost a precise release. Their promise outlasts it.
     pub(crate) were_precise: FxHashSet<Value>,
+    /// Whether a use has lost its pair because no release point came before it. The object may be
+    /// held only by another one, so from then on no release may rise.
+    pub(crate) has_unguarded_use: bool,
     imprecise: MdKind,
     statistics: &'a mut Statistics,
     pending: Edits,
@@ -71,6 +74,7 @@ impl<'a> Editor<'a> {
             identity: Identity::default(),
             pending: Edits::default(),
             were_precise: FxHashSet::default(),
+            has_unguarded_use: false,
             module,
             cx,
             id,

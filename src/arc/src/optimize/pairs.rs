@@ -203,6 +203,7 @@ impl Pairing {
         };
         let needs = Needs::new(function, web, first_release_point, last_use);
         if needs.is_empty() {
+            function.has_unguarded_use |= needs.has_use();
             return self.delete(function, web, Rewrite::UnneededPair);
         }
         if let Some(outer) = self.enclosing_releases(function, web) {
@@ -214,6 +215,7 @@ impl Pairing {
         }
         let lends = |origins: &Origins| origins.iter().any(|it| self.lenders.contains(it));
         if may_move
+            && !function.has_unguarded_use
             && !origins.as_ref().is_none_or(lends)
             && let Some(placement) = needs.place(function, &self.flow, web)
         {

@@ -111,6 +111,10 @@ impl Needs {
         }
     }
 
+    pub(super) fn has_use(&self) -> bool {
+        self.stretches.iter().any(|need| need.last_use.is_some())
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         !self.stretches.iter().any(|need| need.anywhere())
     }

@@ -246,7 +246,7 @@ impl<'m> Verifier<'m> {
         Ok(())
     }
 
-    /// A `swifterror` slot is only loaded, stored to, and passed as `swifterror`.
+    /// A `swifterror` slot is only loaded, stored to, called, and passed as `swifterror`.
     pub(super) fn swift_errors(&self, flow: &Flow) -> Check {
         let body = flow.body;
         let is_slot = |value| match value {
@@ -263,8 +263,10 @@ impl<'m> Verifier<'m> {
                     && site.is_some_and(|site| {
                         site.has_attr(AttrPosition::Param(operand as u32 - 1), SwiftError)
                     });
-                let is_accessed =
-                    matches!((&inst.op, operand), (Op::Load(_), 0) | (Op::Store(_), 1));
+                let is_accessed = matches!(
+                    (&inst.op, operand),
+                    (Op::Load(_) | Op::Call(_) | Op::Invoke(_), 0) | (Op::Store(_), 1)
+                );
                 if is_passed != is_slot(value) && !is_accessed {
                     return Err(super::Fault::from("a `swifterror` slot, and only that, is passed as `swifterror`; it has no other use but loads and stores").at(id));
                 }

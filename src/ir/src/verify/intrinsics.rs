@@ -5,7 +5,8 @@ use bstr::ByteSlice;
 use super::{Check, Verifier};
 use crate::attr::{ArgSyntax, Places};
 use crate::{
-    AttrKind, AttrPosition, Body, CallSite, ConstKind, Intrinsic, MdValue, Op, Type, TypeId, Value,
+    AttrKind, AttrPosition, Body, CallSite, ConstKind, Dialect, Intrinsic, MdValue, Op, Type,
+    TypeId, Value,
 };
 
 impl Verifier<'_> {
@@ -32,6 +33,12 @@ impl Verifier<'_> {
         match (intrinsic, args) {
             (Intrinsic::Assume, _) => {
                 self.require_type("the condition", signature.params[0], TypeId::I1)?;
+                require!(
+                    site.call.bundles.is_empty()
+                        || self.module.dialect < Dialect::LLVM_22
+                        || args[0] == cx.bool(true).into(),
+                    "an assumption with bundles has the condition `true`"
+                );
                 site.inst
                     .bundles()
                     .try_for_each(|(tag, operands)| self.assumption(body, &cx[tag], operands))?;

@@ -501,3 +501,8 @@ e:
 define void @f() {
   resume i8 0
 }
+
+define void @f(ptr %p, i1 %c) {
+  call void @llvm.assume(i1 %c) [ "nonnull"(ptr %p) ]
+  ret void
+}

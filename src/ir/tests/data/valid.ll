@@ -161,3 +161,8 @@ define i32 @debug(i32 %x) !dbg !3 {
 !5 = !DILocation(line: 1, column: 2, scope: !3)
 !6 = !DILabel(scope: !3, name: "end", file: !1, line: 2)
 !7 = !GenericDINode(tag: 3, header: "h", operands: {!1, null, ptr @debug})
+
+define void @calls_its_slot(ptr swifterror %p) {
+  call void %p()
+  ret void
+}

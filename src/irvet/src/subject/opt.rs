@@ -157,7 +157,7 @@ fn rejection(log: &str) -> Option<String> {
 impl Subject for Opt {
     fn optimize(&mut self, module: &Module, pipeline: &Pipeline) -> Result<Outcome, SubjectError> {
         let time = self.config.time_limit(BASE_TIME, module, self.is_hurried);
-        let finished = self.run_passes(pipeline, &module.to_string(), time)?;
+        let finished = self.run_passes(pipeline, &module.to_text(), time)?;
         let status = match finished.end {
             End::Exited(status) => status,
             End::TimedOut => return Ok(Outcome::TimedOut),

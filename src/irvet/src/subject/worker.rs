@@ -81,7 +81,7 @@ impl Worker {
     /// The worker answers for LLVM's crashes and hangs, so silence means that it is itself broken.
     pub(crate) fn ask(&mut self, module: &Module, job: Job) -> Result<Response, SubjectError> {
         let time_limit = self.config.time_limit(BASE_TIME, module, self.is_hurried);
-        let request = Request { module: module.to_string().into_bytes(), job, time_limit };
+        let request = Request { module: module.to_text().into_bytes(), job, time_limit };
         let answer = send(&mut self.socket, &request).and_then(|()| receive(&mut self.socket));
         answer.map_err(|cause| self.lost(cause))
     }

@@ -34,7 +34,7 @@ struct Fingerprint(u64);
 impl Fingerprint {
     fn of(module: &Module) -> Self {
         let mut hasher = DefaultHasher::new();
-        hasher.write(module.to_string().as_bytes());
+        hasher.write(module.to_text().as_bytes());
         Self(hasher.finish())
     }
 }

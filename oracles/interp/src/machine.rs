@@ -42,7 +42,7 @@ impl Default for Limits {
 /// How a run settles what LangRef leaves to the implementation or the linker.
 #[derive(Clone, Debug, Default)]
 pub struct RunChoices {
-    /// The bits that `freeze` gives for poison and undef.
+    /// The bits that `freeze` gives for poison and undef. The top one also makes a weak exchange fail.
     pub pick: u64,
     /// Whether stack objects lie at an even multiple of their alignment, not an odd one.
     pub is_stack_shifted: bool,
@@ -177,6 +177,7 @@ pub struct Machine<'p> {
     pub(crate) system: System<'p>,
     pub(crate) objc: crate::objc::Runtime,
     pub(crate) decisions: usize,
+    pub(crate) has_failed_spuriously: bool,
     pub(crate) has_undef_constant: bool,
     pub(crate) has_loaded_undef: bool,
     pub(crate) volatile_log: Vec<VolatileAccess>,
@@ -222,6 +223,7 @@ impl<'p> Machine<'p> {
             system: System::default(),
             objc: Default::default(),
             decisions: 0,
+            has_failed_spuriously: false,
             has_undef_constant: false,
             has_loaded_undef: false,
             volatile_log: Vec::new(),
@@ -258,7 +260,8 @@ impl<'p> Machine<'p> {
         self.objc.reset();
         (self.clock, self.context, self.steps, self.decisions) = (1, 1, 0, 0);
         self.bars = [1; 2];
-        (self.has_loaded_undef, self.has_volatile_block) = (false, false);
+        (self.has_loaded_undef, self.has_volatile_block, self.has_failed_spuriously) =
+            (false, false, false);
         (self.pending, self.heap_top) = (None, region::HEAP);
         self.note_progress();
         if needs_link {

@@ -10,7 +10,7 @@ use irvet_ir::{
 use rustc_hash::FxHashMap;
 
 use crate::builtins::{self, Builtin};
-use crate::lower::{self, Code, Contract};
+use crate::lower::{self, Barrier, Code, Contract};
 use crate::{LaneType, Shape, Stop};
 
 /// The part that a module plays, which decides every choice and every doubt.
@@ -137,6 +137,7 @@ pub(crate) enum CalleeKind {
     Defined,
     Intrinsic(Intrinsic),
     Builtin(&'static Builtin),
+    Barrier(Barrier),
     External,
 }
 

@@ -116,14 +116,7 @@ impl<'p> Machine<'p> {
             if self.role.is_source() && self.memory.objects[place.object].is_written {
                 return Err(broken(claim));
             }
-            if self.memory.objects[place.object].watch.is_none() {
-                self.memory.revoke_clearance(place.object);
-            }
-            let invariant = &mut self.memory.objects[place.object].watch().invariant;
-            let index =
-                invariant.iter().position(|entry| entry.0 == claim).unwrap_or(invariant.len());
-            invariant.resize(invariant.len().max(index + 1), (claim, ByteSet::default()));
-            invariant[index].1.insert(&place.range);
+            self.make_invariant(place, claim);
         }
         if self.role.is_source() {
             if inst.metadata.get(MdKind::InvariantGroup).is_some() {
@@ -136,6 +129,32 @@ impl<'p> Machine<'p> {
             {
                 return Err(broken(ClaimSite::metadata(at, MdKind::Tbaa)));
             }
+        }
+        Ok(())
+    }
+
+    fn make_invariant(&mut self, place: &Place, claim: ClaimSite) {
+        if self.memory.objects[place.object].watch.is_none() {
+            self.memory.revoke_clearance(place.object);
+        }
+        let invariant = &mut self.memory.objects[place.object].watch().invariant;
+        let index = invariant.iter().position(|entry| entry.0 == claim).unwrap_or(invariant.len());
+        invariant.resize(invariant.len().max(index + 1), (claim, ByteSet::default()));
+        invariant[index].1.insert(&place.range);
+    }
+
+    /// `llvm.invariant.start`. A source is held to it even past `llvm.invariant.end`, and a target
+    /// not at all.
+    pub(crate) fn start_invariance(&mut self, pointer: Cell, len: u64) -> Result<(), Stop> {
+        let Some(at) = self.location().filter(|_| self.role.is_source()) else { return Ok(()) };
+        let pointer = self.require_known(pointer, FaultKind::IllDefinedPointer)?;
+        let id = self.memory.object_of(pointer.origin);
+        let object = &self.memory.objects[id];
+        // A length of -1 stands for one that varies.
+        let place = Place::new(id, object.span(pointer.bits, len).unwrap_or(0..object.size));
+        self.charge(place.range.end - place.range.start)?;
+        if id != ObjectId::NONE {
+            self.make_invariant(&place, ClaimSite::metadata(at, MdKind::InvariantLoad));
         }
         Ok(())
     }

@@ -108,6 +108,10 @@ impl<'p> Machine<'p> {
                 (scope.callers_stack, scope.alias_lists) =
                     (callers_stack, site.alias_lists.map(|lists| (depth, lists)));
             }
+            // A callee cannot know its call sites, so in a target its promises do not cover their stores.
+            if !self.role.is_source() {
+                self.store_back_writable(frame, &site.contract)?;
+            }
         }
         if let Some(contract) =
             frame.contract.filter(|contract| contract.duties.contains(Duties::SCOPE))
@@ -120,10 +124,9 @@ impl<'p> Machine<'p> {
             let widening = bundled.map_or(MemoryEffects::NONE, |site| site.bundle_memory());
             self.open_scope(args_at, pointers, contract, contract.memory | widening, false);
         }
-        match frame.contracts().any(|contract| contract.duties.contains(Duties::WRITABLE)) {
-            true => self.store_back_writable(frame),
-            false => Ok(()),
-        }
+        let is_source = self.role.is_source();
+        let mut due = frame.contracts().filter(|contract| is_source || contract.inst.is_none());
+        due.try_for_each(|contract| self.store_back_writable(frame, contract))
     }
 
     /// The arguments begin at `args_at`, and `pointers` says which of their cells are pointers.
@@ -244,18 +247,19 @@ impl<'p> Machine<'p> {
     }
 
     /// `writable` acts as a store, on entry, of the bytes that are known to be dereferenceable.
-    fn store_back_writable(&mut self, frame: &Frame<'p>) -> Result<(), Stop> {
+    #[inline]
+    fn store_back_writable(&mut self, frame: &Frame<'p>, contract: &Contract) -> Result<(), Stop> {
+        if !contract.duties.contains(Duties::WRITABLE) {
+            return Ok(());
+        }
         let cx = &self.module.cx;
-        let slots = || {
-            frame
-                .contracts()
-                .flat_map(|contract| contract.params.iter().map(move |slot| (contract, slot)))
-        };
-        for (contract, slot) in slots().filter(|(_, slot)| cx[slot.attrs].has(AttrKind::Writable)) {
+        for slot in contract.params.iter().filter(|slot| slot.duties.contains(Duties::WRITABLE)) {
             let pointer = self.args[(frame.args_at + slot.cells.start) as usize];
-            let extents = slots()
-                .filter(|(_, own)| own.position == slot.position)
-                .flat_map(|(_, own)| self.extents(&cx[own.attrs]));
+            let extents = frame
+                .contracts()
+                .flat_map(|contract| &contract.params)
+                .filter(|own| own.position == slot.position)
+                .flat_map(|own| self.extents(&cx[own.attrs]));
             let len = extents
                 .map(|(_, len)| len)
                 .max()

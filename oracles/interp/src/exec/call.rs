@@ -7,7 +7,7 @@ use irvet_ir::attr::ModRef;
 use irvet_ir::{AttrKind, AttrPosition, GlobalId, MdKind};
 
 use crate::checks::access::{Place, Request};
-use crate::lower::{CallTarget, Code, Contract, Duties, Site};
+use crate::lower::{Barrier, CallTarget, Code, Contract, Duties, Site};
 use crate::machine::Frame;
 use crate::program::CalleeKind;
 use crate::{
@@ -70,6 +70,7 @@ impl<'p> Machine<'p> {
                 self.check_callees(callee.1)?;
                 callee
             }
+            CallTarget::Barrier(_) => (ObjectId::NONE, None),
         };
         let (args_at, window) = (self.args.len(), &self.registers[base..]);
         self.args.extend(site.args.iter().map(|&register| window[register as usize].reread()));
@@ -134,7 +135,11 @@ impl<'p> Machine<'p> {
             {
                 CalleeKind::External
             }
-            kind => kind.unwrap_or(CalleeKind::External),
+            Some(kind) => kind,
+            None => match site.map(|site| site.target) {
+                Some(CallTarget::Barrier(barrier)) => CalleeKind::Barrier(barrier),
+                _ => CalleeKind::External,
+            },
         };
         let contract = callee.map(|callee| &callee.contract);
         if let Some(contract) = contract {
@@ -171,6 +176,13 @@ impl<'p> Machine<'p> {
             (CalleeKind::Defined, Some(contract)) => self.start_body(&frame, contract),
             (CalleeKind::Intrinsic(intrinsic), _) => {
                 self.result = self.intrinsic(intrinsic)?;
+                self.leave(Exit::Return)
+            }
+            (CalleeKind::Barrier(Barrier { passed }), _) => {
+                // LLVM keeps an endless loop around one, even where it must make progress.
+                self.progress.effects += u64::from(!self.role.is_source());
+                self.result =
+                    passed.map(|cell| self.args[args_at + cell as usize]).into_iter().collect();
                 self.leave(Exit::Return)
             }
             (CalleeKind::Builtin(builtin), Some(contract)) => {

@@ -79,8 +79,10 @@ impl<'p> Machine<'p> {
             | (LaunderInvariantGroup | StripInvariantGroup, cells) => {
                 return Ok(Cells::from_slice(&cells[..self.program.cell_count(inst.ty)?]));
             }
-            // The promise is not checked, so a source must not make it.
-            (InvariantStart, _) if !self.role.is_source() => return one(Cell::int(0)),
+            (InvariantStart, &[len, pointer]) => {
+                self.start_invariance(pointer, len.bits)?;
+                return one(Cell::int(0));
+            }
             (IsConstant, _) => return one(self.implementation_choice(0, 1)),
             (ObjectSize, &[_, is_lower_bound, ..]) => {
                 let width = self.program.lane_type(inst.ty)?.bits;
@@ -156,7 +158,7 @@ impl<'p> Machine<'p> {
     ) -> Result<Option<Cells>, Stop> {
         use Intrinsic::*;
         match (intrinsic, args) {
-            (Other | InvariantStart | DebugTrap, _) | (_, []) => return Ok(None),
+            (Other | DebugTrap, _) | (_, []) => return Ok(None),
             (MaskedLoad | MaskedGather | MaskedStore | MaskedScatter, _) => {
                 return self.masked(intrinsic, inst, args).map(Some);
             }

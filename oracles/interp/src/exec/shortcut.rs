@@ -40,6 +40,7 @@ impl<'p> Machine<'p> {
                 let is_exact = pointer.is_known() && pointer.bits == self.memory.objects[id].base;
                 (function.filter(|_| is_exact && !site.lists_callees)?, id)
             }
+            CallTarget::Barrier(_) => return None,
         };
         let (windows, own, caller) =
             (&mut self.windows[function], &site.contract, self.frames.last()?);

@@ -30,6 +30,15 @@ fn cell_ranges(
     })
 }
 
+/// What an instruction does to the memory that it accesses.
+#[derive(Clone, Copy)]
+enum Transfer<'a> {
+    Load,
+    Store(&'a Cells),
+    /// It needs the right to write, but leaves the bytes as they are.
+    NominalStore,
+}
+
 impl Machine<'_> {
     /// Writes the lanes of a value. Padding between them is left as it is.
     pub(crate) fn encode(
@@ -220,14 +229,15 @@ impl Machine<'_> {
         access: Access,
         pointer: &Typed,
         size: u64,
-        stored: Option<&Cells>,
+        transfer: Transfer,
     ) -> Result<Option<Place>, Stop> {
         let is_volatile = at.inst(self.module).is_volatile();
-        let kind = if stored.is_some() { ModRef::WRITE } else { ModRef::READ };
+        let kind = if matches!(transfer, Transfer::Load) { ModRef::READ } else { ModRef::WRITE };
         let request = Request {
             align: access.align.bytes(),
             space: self.module.cx[pointer.ty].addr_space().unwrap_or_default(),
             is_ordered: is_volatile || access.atomic.is_some(),
+            is_nominal: matches!(transfer, Transfer::NominalStore),
             ..Request::new(kind, size)
         };
         let pointer = self.require_known(pointer.cells[0], FaultKind::IllDefinedPointer)?;
@@ -247,7 +257,11 @@ impl Machine<'_> {
                 at: Some(at),
                 address,
                 size,
-                stored: stored.cloned(),
+                stored: if let Transfer::Store(cells) = transfer {
+                    Some(cells.clone())
+                } else {
+                    None
+                },
             });
             // LangRef, "Volatile Memory Accesses": the address need not be that of memory.
             let is_memory = self.memory.objects[object].span(pointer.bits, size).is_some();
@@ -292,7 +306,7 @@ impl Machine<'_> {
         ty: TypeId,
     ) -> Result<Cells, Stop> {
         let shape = self.program.shape(ty)?;
-        match self.access_inst(at, access, pointer, shape.size, None)? {
+        match self.access_inst(at, access, pointer, shape.size, Transfer::Load)? {
             Some(place) => self.load_from(&place, &shape),
             // A device answers each access anew, but alike in a source and its target.
             None => {
@@ -311,7 +325,7 @@ impl Machine<'_> {
     ) -> Result<Cells, Stop> {
         let shape = self.program.shape(value.ty)?;
         if let Some(place) =
-            self.access_inst(at, access, pointer, shape.size, Some(&value.cells))?
+            self.access_inst(at, access, pointer, shape.size, Transfer::Store(&value.cells))?
         {
             let cells = self.restrict_stored(at, value.cells.clone());
             self.store_to(&place, &shape, &cells)?;
@@ -332,19 +346,39 @@ impl Machine<'_> {
         let cells = self.load_as(at, Access { atomic: on_failure, ..access }, pointer, new.ty)?;
         let mut old = Typed { ty: new.ty, cells };
         let mut is_equal = self.compare(IntPred::Eq, Flags::empty(), &old, expected)?[0];
+        let is_weak = at.inst(self.module).flags.contains(Flags::WEAK);
         if self.role.is_source() {
             is_equal = self.require_known(is_equal, FaultKind::IllDefinedOperand)?;
+        }
+        if is_equal.bits != 0 && is_weak && self.fails_spuriously() {
+            is_equal.bits = 0;
         }
         if is_equal.bits != 0 {
             self.store_inst(at, access, new, pointer)?;
         } else if self.role.is_source() {
             // LLVM counts a failed exchange as a write, and as ordered as a successful one.
-            let logged = self.volatile_log.len();
-            self.store_inst(at, access, &old, pointer)?;
+            let (logged, size) = (self.volatile_log.len(), self.program.shape(new.ty)?.size);
+            if let Some(place) =
+                self.access_inst(at, access, pointer, size, Transfer::NominalStore)?
+            {
+                self.check_invariance(&place, |_| Cell::POISON)?;
+            }
             self.volatile_log.truncate(logged);
         }
         old.cells.push(is_equal);
         Ok(old.cells)
+    }
+
+    /// LangRef, "'cmpxchg' Instruction": a `weak` exchange may fail although the values are equal.
+    /// At most one in a run does, so that a loop around it ends.
+    fn fails_spuriously(&mut self) -> bool {
+        if self.has_failed_spuriously {
+            return false;
+        }
+        let is_picked = self.choices.pick >> 63 == 1;
+        self.has_failed_spuriously =
+            if self.role.is_source() { self.decide(is_picked) } else { is_picked };
+        self.has_failed_spuriously
     }
 
     pub(crate) fn modify(

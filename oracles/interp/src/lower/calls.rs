@@ -1,13 +1,13 @@
 //! Lowers calls. Those of the common intrinsics get steps that need no frame.
 
 use irvet_ir::{
-    AttrKind, AttrPosition, Call, Flags, GlobalId, Inst, InstId, Intrinsic, MdKind, Op, TailKind,
-    TypeId,
+    AttrKind, AttrPosition, Call, ConstKind, Flags, GlobalId, Inst, InstId, Intrinsic, MdKind, Op,
+    TailKind, TypeId,
 };
 use smallvec::{SmallVec, smallvec};
 
 use super::select::Steps;
-use super::{CallTarget, Contract, Duties, EdgeIndex, Glance, Lowering, Reg, Site, Step};
+use super::{Barrier, CallTarget, Contract, Duties, EdgeIndex, Glance, Lowering, Reg, Site, Step};
 use crate::checks::alias::AliasLists;
 use crate::program::CalleeKind;
 use crate::{Class, Stop};
@@ -115,6 +115,29 @@ impl Lowering<'_> {
         }
     }
 
+    /// `None` unless `inst` calls assembly that has no instructions, and so no result but an operand
+    /// that is tied to it.
+    fn barrier(&self, inst: &Inst) -> Option<Barrier> {
+        let cx = &self.module.cx;
+        let ConstKind::InlineAsm(assembly) = &cx[inst.operands[0].as_const()?].kind else {
+            return None;
+        };
+        let is_argument =
+            |constraint: &&[u8]| !constraint.starts_with(b"=") || constraint.contains(&b'*');
+        let mut constraints =
+            cx[assembly.constraints].split(|&byte| byte == b',').filter(is_argument);
+        let passed = match inst.ty {
+            TypeId::VOID => None,
+            ty => {
+                let index = constraints.position(|constraint| constraint == b"0")?;
+                let arg = inst.args().get(index).filter(|&&arg| self.type_of(arg) == ty);
+                arg.and(self.word(ty))?;
+                Some(inst.args()[..index].iter().map(|&arg| self.cells(self.type_of(arg))).sum())
+            }
+        };
+        cx[assembly.text].trim_ascii().is_empty().then_some(Barrier { passed })
+    }
+
     fn site(
         &mut self,
         id: InstId,
@@ -124,9 +147,7 @@ impl Lowering<'_> {
     ) -> Result<Site, Stop> {
         let module = self.module;
         let site = module.call_site(inst).expect("the instruction is a call");
-        if site.is_inline_asm() {
-            return Err(Stop::unsupported("inline assembly"));
-        }
+
         if let (Some(flags), true) = (inst.unknown_flags, self.program.role.is_source()) {
             return Err(Stop::unsupported(format!("flag {}", &module.cx[flags])));
         }
@@ -136,6 +157,9 @@ impl Lowering<'_> {
         }
         let target = match site.target {
             Some((callee, _)) => CallTarget::Direct(callee),
+            None if site.is_inline_asm() => CallTarget::Barrier(
+                self.barrier(inst).ok_or_else(|| Stop::unsupported("inline assembly"))?,
+            ),
             None => CallTarget::Indirect(self.register(inst.operands[0])),
         };
         let mut args = SmallVec::new();

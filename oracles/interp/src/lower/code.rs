@@ -273,6 +273,14 @@ impl SwitchTable {
 pub(crate) enum CallTarget {
     Direct(GlobalId),
     Indirect(Reg),
+    Barrier(Barrier),
+}
+
+/// Inline assembly without instructions, as in `black_box` and compiler fences.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Barrier {
+    /// The cell among the arguments that is also the result.
+    pub(crate) passed: Option<u32>,
 }
 
 /// A `call` or `invoke`.

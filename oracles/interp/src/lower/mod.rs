@@ -10,7 +10,8 @@ mod select;
 mod slots;
 
 pub(crate) use code::{
-    CallTarget, Code, Edge, EdgeIndex, Operands, Reg, Site, Step, SwitchTable, Transfer, WordFlags,
+    Barrier, CallTarget, Code, Edge, EdgeIndex, Operands, Reg, Site, Step, SwitchTable, Transfer,
+    WordFlags,
 };
 pub(crate) use contract::{Contract, Duties, Slot, Usage};
 use cranelift_entity::EntityRef;

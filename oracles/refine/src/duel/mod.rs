@@ -284,6 +284,11 @@ impl<'p> Duel<'p> {
                 .is_some_and(|v| !v.is_constant && v.init.is_some());
             if is_mutable && self.choices.flag(key.nth(index), 50) {
                 let address = self.address_of(variable)?;
+                // A constructor may have made it invariant.
+                if self.source.object(self.source.object_of(address.source)).invariance().is_some()
+                {
+                    continue;
+                }
                 let object = self.target.object(self.target.object_of(address.target));
                 if object.is_constant {
                     self.depart(Difference::Constant(variable.source));

@@ -173,6 +173,7 @@ impl Generator {
         let is_float = self.cx[old.ty].is_float();
         if !is_float && self.dice.chance(35) {
             let expected = self.value_for(&slot);
+            let flags = if self.dice.chance(15) { flags | Flags::WEAK } else { flags };
             let op = Op::CmpXchg { access, failure: Monotonic };
             let ty = self.cx.struct_type(&[old.ty, TypeId::I1], false);
             let pair = self.emit(

@@ -375,3 +375,30 @@ define void @f() null_pointer_is_valid {
 ;; an initializer of nothing but poison has poison padding => sound
 @g = global { i8, i32 } [[{ i8 poison, i32 poison }|poison]]
 define void @f() { ret void }
+
+;; a callee's promises do not cover the store that its call site implies => sound
+define internal void @g(ptr dereferenceable(4) [[|readnone]] %p) [[|memory(none)]] { ret void }
+define void @f(ptr %p) {
+  call void @g(ptr writable %p)
+  ret void
+}
+
+;; but its caller's do => readonly on parameter
+define internal void @g(ptr dereferenceable(4) %p) { ret void }
+define void @f(ptr [[|readonly]] %p) {
+  call void @g(ptr writable %p)
+  ret void
+}
+
+;; a failed exchange does not reveal bytes to a writeonly parameter => sound
+define internal i8 @g(ptr writeonly %p, ptr %same) {
+  %r = cmpxchg ptr %same, i8 1, i8 2 monotonic monotonic
+  %v = load i8, ptr %p
+  ret i8 %v
+}
+define i8 @f() {
+  %p = alloca i8
+  store i8 0, ptr %p
+  %v = call i8 @g(ptr %p, ptr %p)
+  ret i8 %v
+}

@@ -391,3 +391,45 @@ define void @f() [[|memory(none)]] {
   %v = call i8 @peek()
   ret void
 }
+
+;; a weak exchange may fail => result differs
+define i1 @f() {
+  %p = alloca i8
+  store i8 0, ptr %p
+  %r = cmpxchg [[|weak]] ptr %p, i8 0, i8 1 monotonic monotonic
+  %done = extractvalue { i8, i1 } %r, 1
+  ret i1 %done
+}
+
+;; but need not => sound
+define void @f(ptr %p, ptr %q) {
+  %r = cmpxchg [[weak|]] ptr %p, i8 0, i8 1 monotonic monotonic
+  %s = cmpxchg weak ptr %q, i8 0, i8 1 monotonic monotonic
+  ret void
+}
+
+;; assembly without instructions passes its tied operand on => result differs
+define i32 @f(ptr %p, i32 %x) {
+  call void asm sideeffect "", "r,~{memory}"(ptr %p)
+  %y = call i32 asm "", "=r,r,0"(ptr %p, i32 %x)
+  ret i32 [[%y|0]]
+}
+
+;; other assembly is not run => discarded
+define i32 @f(i32 %x) {
+  %y = call i32 asm "bswap $0", "=r,0"(i32 %x)
+  ret i32 [[%y|0]]
+}
+
+;; what a constructor makes invariant may become constant => sound
+@g = [[global i32 0|constant i32 7]]
+[[@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 1, ptr @init, ptr null }] |]]
+define internal void @init() {
+  store i32 7, ptr @g
+  %token = call ptr @llvm.invariant.start.p0(i64 4, ptr @g)
+  ret void
+}
+define i32 @f() {
+  %v = load i32, ptr @g
+  ret i32 [[%v|7]]
+}

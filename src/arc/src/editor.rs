@@ -5,117 +5,114 @@ use std::mem::take;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use irvet_ir::{
-    AttrKind, AttrPosition, BlockId, Body, Call, Cfg, Context, Function, Global, GlobalId,
-    GlobalKind, Inst, InstId, Intrinsic, Linkage, MdKind, MdNode, Module, Op, TailKind, TypeId,
-    Value,
+    AttrPosition, BlockId, Body, Call, Cfg, Context, Inst, InstId, Intrinsic, MdKind, Module, Op,
+    TailKind, TypeId, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::analysis::identity::Identity;
+use crate::driver::Kinds;
+use crate::kind::KindSet;
+use crate::runtime::Runtime;
 use crate::{Kind, Rewrite, Statistics};
 
 pub(crate) struct Editor<'a> {
-    pub(crate) module: &'a mut Module,
-    pub(crate) cx: Context,
-    id: GlobalId,
-    /// Taken out of the module until [`Editor::close`].
+    /// Without the bodies that are being optimized.
+    pub(crate) module: &'a Module,
+    pub(crate) cx: &'a Context,
+    pub(crate) runtime: &'a Runtime,
     pub(crate) body: Body,
     pub(crate) cfg: Cfg,
     /// The reachable instructions in reverse postorder, as of the last commit. Others are left alone.
     pub(crate) order: Vec<InstId>,
     /// As of the last commit.
     pub(crate) identity: Identity,
-    pub(crate) kinds: SecondaryMap<InstId, Kind>,
+    pub(crate) kinds: Kinds,
+    /// The kinds in `order`.
+    present: KindSet,
     /// The names that have lost a precise release. Their promise outlasts it.
     pub(crate) were_precise: FxHashSet<Value>,
     /// Whether a use has lost its pair because no release point came before it. The object may be
     /// held only by another one, so from then on no release may rise.
     pub(crate) has_unguarded_use: bool,
-    imprecise: MdKind,
     statistics: &'a mut Statistics,
     pending: Edits,
 }
 
+type Replacements = SecondaryMap<InstId, Option<Value>>;
+
 #[derive(Default)]
 struct Edits {
     any: bool,
+    /// Whether a value may have got another root. Most edits only take a copy away.
+    renames: bool,
     removed: EntitySet<InstId>,
-    replaced: FxHashMap<InstId, Value>,
+    replaced: Replacements,
     inserted: FxHashMap<InstId, SmallVec<[InstId; 2]>>,
 }
 
 impl<'a> Editor<'a> {
-    /// `None` unless `id` is a function that counts references and may be optimized.
     pub(crate) fn open(
-        module: &'a mut Module,
-        id: GlobalId,
+        module: &'a Module,
+        runtime: &'a Runtime,
+        body: Body,
+        kinds: Kinds,
         statistics: &'a mut Statistics,
-    ) -> Option<Self> {
-        let function = module[id].as_function()?;
-        let mut kinds = SecondaryMap::new();
-        let mut is_relevant = false;
-        for (id, inst) in
-            function.body.as_ref()?.insts().filter(|(_, inst)| inst.callee().is_some())
-        {
-            kinds[id] = Kind::of(module, inst);
-            is_relevant |= !matches!(kinds[id], Kind::Call | Kind::QuietCall)
-                || Kind::attached_to(module, inst).is_some();
-        }
-        let is_exempt = function.attrs.has(&module.cx, AttrPosition::Function, AttrKind::OptNone);
-        if !is_relevant || is_exempt && statistics.is_optional() {
-            return None;
-        }
-        let (cx, body) = (module.cx.clone(), take(module.body_mut(id)));
+    ) -> Self {
         let mut editor = Self {
-            imprecise: MdKind::new(&cx, b"clang.imprecise_release"),
+            cx: &module.cx,
             cfg: Cfg::new(&body),
-            order: Vec::new(),
+            order: Vec::with_capacity(body.inst_id_bound()),
             identity: Identity::default(),
+            present: KindSet::of([]),
             pending: Edits::default(),
             were_precise: FxHashSet::default(),
             has_unguarded_use: false,
             module,
-            cx,
-            id,
+            runtime,
             body,
             kinds,
             statistics,
         };
-        editor.refresh();
-        Some(editor)
+        editor.refresh(true);
+        editor
     }
 
-    pub(crate) fn close(mut self) {
+    pub(crate) fn close(mut self) -> Body {
         self.apply();
-        *self.module.body_mut(self.id) = self.body;
+        self.body
     }
 
     /// Applies the pending edits, and says whether there were any.
     pub(crate) fn commit(&mut self) -> bool {
-        let changed = self.apply();
-        if changed {
-            self.refresh();
+        let Edits { any, renames, .. } = self.pending;
+        if any {
+            self.apply();
+            self.refresh(renames);
         }
-        changed
+        any
     }
 
     /// To be called when blocks or edges were added.
     pub(crate) fn refresh_cfg(&mut self) {
         self.cfg = Cfg::new(&self.body);
-        self.refresh();
+        self.refresh(true);
     }
 
-    fn refresh(&mut self) {
+    fn refresh(&mut self, renames: bool) {
         self.order.clear();
         for &block in self.cfg.reverse_postorder() {
             self.order.extend(self.body[block].insts());
         }
-        self.identity = Identity::new(self);
+        self.present = KindSet::of(self.order.iter().map(|&inst| self.kinds[inst]));
+        if renames {
+            self.identity = Identity::new(self);
+        }
     }
 
-    fn apply(&mut self) -> bool {
-        let Edits { any, removed, mut replaced, mut inserted } = take(&mut self.pending);
+    fn apply(&mut self) {
+        let Edits { removed, mut replaced, mut inserted, .. } = take(&mut self.pending);
         if !inserted.is_empty() {
             self.body.place_before_each(|anchor| inserted.remove(&anchor).unwrap_or_default());
         }
@@ -125,7 +122,6 @@ impl<'a> Editor<'a> {
         if !removed.is_empty() {
             self.body.retain_insts(|id, _| !removed.contains(id));
         }
-        any
     }
 
     pub(crate) fn record(&mut self, rewrite: Rewrite) {
@@ -133,12 +129,15 @@ impl<'a> Editor<'a> {
     }
 
     pub(crate) fn has(&self, wanted: impl Fn(Kind) -> bool) -> bool {
-        self.order.iter().any(|&inst| wanted(self.kinds[inst]))
+        self.present.any(wanted)
     }
 
     /// The instructions of a wanted kind, for a loop that edits.
     pub(crate) fn find(&self, wanted: impl Fn(Kind) -> bool) -> Vec<InstId> {
-        self.order.iter().copied().filter(|&inst| wanted(self.kinds[inst])).collect()
+        let searched = if self.has(&wanted) { &self.order[..] } else { &[] };
+        let mut found = Vec::with_capacity(searched.len());
+        found.extend(searched.iter().filter(|&&inst| wanted(self.kinds[inst])));
+        found
     }
 
     /// The name that a call's first argument belongs to.
@@ -162,16 +161,15 @@ impl<'a> Editor<'a> {
     }
 
     pub(crate) fn is_precise(&self, release: InstId) -> bool {
-        self.body[release].metadata.get(self.imprecise).is_none()
+        self.body[release].metadata.get(self.runtime.imprecise).is_none()
     }
 
     pub(crate) fn make_precise(&mut self, release: InstId) {
-        self.body[release].metadata.remove(self.imprecise);
+        self.body[release].metadata.remove(self.runtime.imprecise);
     }
 
     pub(crate) fn make_imprecise(&mut self, release: InstId) {
-        let empty = self.module.add_node(MdNode::tuple([]));
-        self.body[release].metadata.set(self.imprecise, empty);
+        self.body[release].metadata.set(self.runtime.imprecise, self.runtime.empty_node);
     }
 
     pub(crate) fn is_removed(&self, inst: InstId) -> bool {
@@ -183,19 +181,28 @@ impl<'a> Editor<'a> {
         if let Some(index) = self.kinds[inst].copied_argument() {
             self.replace_uses(inst, self.body[inst].args()[index]);
         }
+        // An equivalent phi may have this one for its root.
+        self.pending.renames |= self.body[inst].op == Op::Phi;
         self.pending.removed.insert(inst);
         self.pending.any = true;
     }
 
     /// The first replacement of an instruction stands.
     pub(crate) fn replace_uses(&mut self, inst: InstId, value: Value) {
-        self.pending.replaced.entry(inst).or_insert(value);
+        self.pending.replaced.resize(self.body.inst_id_bound());
+        self.pending.replaced[inst].get_or_insert(value);
+        self.note_copy(inst, value);
+    }
+
+    fn note_copy(&mut self, inst: InstId, of: Value) {
+        self.pending.renames |= self.identity.root(inst.into()) != self.identity.root(of);
         self.pending.any = true;
     }
 
     /// Puts `inst` before `anchor`, after all that was put there earlier.
     pub(crate) fn insert(&mut self, anchor: InstId, inst: Inst) -> InstId {
         let kind = Kind::of(self.module, &inst);
+        self.pending.renames |= inst.ty != TypeId::VOID;
         let id = self.body.create_inst(inst);
         self.kinds[id] = kind;
         self.pending.inserted.entry(anchor).or_default().push(id);
@@ -228,7 +235,7 @@ impl<'a> Editor<'a> {
     ) -> Inst {
         let model = &self.body[model];
         let mut call = Call::new(fn_ty, args.len());
-        call.attrs.add(&self.cx, AttrPosition::Function, AttrKind::NoUnwind);
+        call.attrs.set(AttrPosition::Function, self.runtime.only_nounwind);
         let funclet = model.bundles().find(|&(tag, _)| self.cx[tag] == "funclet");
         call.bundles.extend(funclet.map(|(tag, _)| irvet_ir::Bundle { tag, len: 1 }));
         let mut inst = Inst::call(call, self.cx.signature(fn_ty).ret, callee, args);
@@ -240,13 +247,8 @@ impl<'a> Editor<'a> {
     }
 
     /// A call of the runtime that stands in for `model`.
-    pub(crate) fn runtime_call(
-        &mut self,
-        model: InstId,
-        callee: Intrinsic,
-        args: &[Value],
-    ) -> Inst {
-        let (fn_ty, address) = self.declare(callee, args.len());
+    pub(crate) fn runtime_call(&self, model: InstId, callee: Intrinsic, args: &[Value]) -> Inst {
+        let (fn_ty, address) = self.runtime.callee(callee);
         let mut inst = self.call_like(model, fn_ty, address, args);
         if let Some(call) = inst.op.call_mut() {
             call.tail = wants_tail(Kind::of_intrinsic(callee)).then_some(TailKind::Tail);
@@ -269,21 +271,7 @@ impl<'a> Editor<'a> {
         }
         self.body[call] = new;
         self.kinds[call] = Kind::of_intrinsic(callee);
-        self.pending.any = true;
-    }
-
-    /// The type and address of a function of the runtime that takes `arity` pointers.
-    pub(crate) fn declare(&mut self, intrinsic: Intrinsic, arity: usize) -> (TypeId, Value) {
-        let is_void = matches!(intrinsic, Intrinsic::ObjcRelease | Intrinsic::ObjcStoreStrong);
-        let ret = if is_void { TypeId::VOID } else { TypeId::PTR };
-        let fn_ty = self.cx.fn_type(ret, &[TypeId::PTR; 2][..arity], false);
-        let name = format!("llvm.{}", intrinsic.base_name().expect("a known intrinsic"));
-        let id = self.module.find(&name).unwrap_or_else(|| {
-            let attrs = intrinsic.attrs(&self.cx, self.cx.signature(fn_ty));
-            let function = GlobalKind::Function(Function { attrs, ..Function::declaration(fn_ty) });
-            self.module.add(&name, Global::new(Linkage::External, function))
-        });
-        (fn_ty, self.module.address_of(id).into())
+        self.note_copy(call, object);
     }
 
     /// Whether `order[index]` runs directly after the call that gave its operand, which is what
@@ -318,14 +306,16 @@ pub(crate) fn wants_tail(kind: Kind) -> bool {
 }
 
 /// Follows replacements to their end, and shortens the chain for the next use.
-fn resolve(replaced: &mut FxHashMap<InstId, Value>, start: Value) -> Value {
+fn resolve(replaced: &mut Replacements, start: Value) -> Value {
     let mut end = start;
-    while let Some(&next) = end.as_inst().and_then(|inst| replaced.get(&inst)) {
+    while let Some(next) = end.as_inst().and_then(|inst| replaced[inst]) {
         end = next;
     }
     let mut value = start;
-    while let Some(next) = value.as_inst().and_then(|inst| replaced.get_mut(&inst)) {
-        value = std::mem::replace(next, end);
+    while value != end
+        && let Some(next) = value.as_inst().and_then(|inst| replaced[inst].replace(end))
+    {
+        value = next;
     }
     end
 }

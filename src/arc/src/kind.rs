@@ -2,11 +2,12 @@
 
 use irvet_ir::attr::{MemoryEffects, MemoryLocation, ModRef};
 use irvet_ir::{Inst, Intrinsic, Module, Op};
+use strum::VariantArray;
 
 pub(crate) const ATTACHED_CALL: &str = "clang.arc.attachedcall";
 
 /// `Rv` marks the calls that take part in the hand-over of a return value.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, VariantArray)]
 pub(crate) enum Kind {
     Retain,
     RetainRv,
@@ -147,5 +148,19 @@ impl Kind {
             CopyWeak | MoveWeak => 2,
             _ => 0,
         }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct KindSet(u32);
+
+impl KindSet {
+    pub(crate) fn of(kinds: impl IntoIterator<Item = Kind>) -> Self {
+        Self(kinds.into_iter().fold(0, |set, kind| set | 1 << kind as u32))
+    }
+
+    #[inline]
+    pub(crate) fn any(self, wanted: impl Fn(Kind) -> bool) -> bool {
+        self.0 & Self::of(Kind::VARIANTS.iter().copied().filter(|&kind| wanted(kind))).0 != 0
     }
 }

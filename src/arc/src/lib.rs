@@ -22,33 +22,39 @@
 
 mod analysis;
 mod contract;
+mod driver;
 mod editor;
 mod kind;
 mod optimize;
+mod runtime;
 mod statistics;
 
 use irvet_ir::{GlobalId, Module};
 
+use driver::Functions;
 use editor::Editor;
 use kind::Kind;
 pub use statistics::{Pass, Rewrite, Statistics};
 
 /// `objc-arc`: removes and moves reference-counting calls.
 pub fn optimize(module: &mut Module) -> Statistics {
-    let autoreleasers = optimize::pools::Autoreleasers::new(module);
-    for_each_function(module, Pass::Optimize, |editor| optimize::run(editor, &autoreleasers))
+    let functions = Functions::classify(module);
+    let autoreleasers = optimize::pools::Autoreleasers::new(module, &functions);
+    let pass = (Pass::Optimize, optimize::CALLEES);
+    functions.run(module, pass, |editor| optimize::run(editor, &autoreleasers))
 }
 
 /// `objc-arc-contract`: fuses calls and prepares them for code generation. It deletes the
 /// `clang.arc.use` markers that [`optimize`] depends on, so it comes last.
 pub fn contract(module: &mut Module) -> Statistics {
     let target = contract::Target::new(module);
-    for_each_function(module, Pass::Contract, |editor| contract::run(editor, &target))
+    let pass = (Pass::Contract, contract::CALLEES);
+    Functions::classify(module).run(module, pass, |editor| contract::run(editor, &target))
 }
 
 /// `objc-arc-expand`: uses a call's operand wherever its result, which is the same, was used.
 pub fn expand(module: &mut Module) -> Statistics {
-    for_each_function(module, Pass::Expand, contract::results::expand)
+    Functions::classify(module).run(module, (Pass::Expand, &[]), contract::results::expand)
 }
 
 /// How many calls of the runtime a function makes, attached ones included.
@@ -59,15 +65,4 @@ pub fn runtime_calls(module: &Module, function: GlobalId) -> usize {
             + usize::from(Kind::attached_to(module, inst).is_some())
     };
     insts.map(calls).sum()
-}
-
-fn for_each_function(module: &mut Module, pass: Pass, run: impl Fn(&mut Editor)) -> Statistics {
-    let mut statistics = Statistics::new(pass);
-    for id in module.global_ids() {
-        if let Some(mut editor) = Editor::open(module, id, &mut statistics) {
-            run(&mut editor);
-            editor.close();
-        }
-    }
-    statistics
 }

@@ -91,9 +91,8 @@ impl Statistics {
         Self { pass, counts: [0; Rewrite::COUNT] }
     }
 
-    /// Whether the pass leaves `optnone` functions alone. Code generation needs contraction.
-    pub(crate) fn is_optional(&self) -> bool {
-        self.pass != Pass::Contract
+    pub(crate) fn add(&mut self, other: &Self) {
+        self.counts.iter_mut().zip(other.counts).for_each(|(count, more)| *count += more);
     }
 
     pub(crate) fn record(&mut self, rewrite: Rewrite) {

@@ -6,6 +6,7 @@
 //! live across thousands of blocks.
 
 use std::collections::BTreeSet;
+use std::marker::PhantomData;
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
@@ -49,42 +50,97 @@ impl Point {
     }
 }
 
-/// Points filed under keys.
-pub(crate) struct Index<K>(BTreeSet<(K, Point)>);
+/// What points are filed under.
+pub(crate) trait Key: Copy {
+    /// Different for different keys.
+    fn number(self) -> u32;
+}
 
-impl<K: Copy + Ord> Index<K> {
-    pub(crate) fn new(entries: Vec<(K, Point)>) -> Self {
-        Self(BTreeSet::from_iter(entries))
-    }
-
-    pub(crate) fn within(
-        &self,
-        key: K,
-        range: Range<Point>,
-    ) -> impl DoubleEndedIterator<Item = Point> {
-        self.0.range((key, range.start)..(key, range.end)).map(|&(_, point)| point)
-    }
-
-    pub(crate) fn insert(&mut self, key: K, point: Point) {
-        self.0.insert((key, point));
-    }
-
-    pub(crate) fn remove(&mut self, key: K, point: Point) {
-        self.0.remove(&(key, point));
+impl Key for () {
+    fn number(self) -> u32 {
+        0
     }
 }
 
-/// A name as an ordered key.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct NameKey(u8, u32);
+impl Key for Value {
+    fn number(self) -> u32 {
+        match self {
+            Self::Inst(id) => id.as_u32() << 2,
+            Self::Param(id) => id.as_u32() << 2 | 1,
+            Self::Const(id) => id.as_u32() << 2 | 2,
+            Self::Block(id) => id.as_u32() << 2 | 3,
+        }
+    }
+}
 
-impl From<Value> for NameKey {
-    fn from(name: Value) -> Self {
-        match name {
-            Value::Inst(id) => Self(0, id.as_u32()),
-            Value::Param(id) => Self(1, id.as_u32()),
-            Value::Const(id) => Self(2, id.as_u32()),
-            Value::Block(id) => Self(3, id.as_u32()),
+/// Points filed under keys.
+pub(crate) struct Index<K> {
+    entries: Entries,
+    key: PhantomData<K>,
+}
+
+/// Each is a key's number above a point's.
+enum Entries {
+    /// Sorted. Most functions are short, and a tree would take longer to build than to search.
+    Few(Vec<u64>),
+    Many(BTreeSet<u64>),
+}
+
+const MAX_FEW_ENTRIES: usize = 2048;
+
+fn entry(key: impl Key, point: Point) -> u64 {
+    u64::from(key.number()) << 32 | u64::from(point.0)
+}
+
+impl<K: Key> Index<K> {
+    pub(crate) fn new(entries: Vec<(K, Point)>) -> Self {
+        let mut sorted: Vec<u64> = entries.into_iter().map(|(key, at)| entry(key, at)).collect();
+        sorted.sort_unstable();
+        let entries = match sorted.len() {
+            ..=MAX_FEW_ENTRIES => Entries::Few(sorted),
+            _ => Entries::Many(BTreeSet::from_iter(sorted)),
+        };
+        Self { entries, key: PhantomData }
+    }
+
+    pub(crate) fn first(&self, key: K, range: Range<Point>) -> Option<Point> {
+        let start = entry(key, range.start);
+        let found = match &self.entries {
+            Entries::Few(sorted) => sorted.get(sorted.partition_point(|&it| it < start)),
+            Entries::Many(tree) => tree.range(start..).next(),
+        };
+        found.filter(|&&it| it < entry(key, range.end)).map(|&it| Point(it as u32))
+    }
+
+    pub(crate) fn last(&self, key: K, range: Range<Point>) -> Option<Point> {
+        let end = entry(key, range.end);
+        let found = match &self.entries {
+            Entries::Few(sorted) => sorted[..sorted.partition_point(|&it| it < end)].last(),
+            Entries::Many(tree) => tree.range(..end).next_back(),
+        };
+        found.filter(|&&it| it >= entry(key, range.start)).map(|&it| Point(it as u32))
+    }
+
+    pub(crate) fn insert(&mut self, key: K, point: Point) {
+        let new = entry(key, point);
+        match &mut self.entries {
+            Entries::Few(sorted) => {
+                sorted.binary_search(&new).unwrap_or_else(|place| {
+                    sorted.insert(place, new);
+                    place
+                });
+            }
+            Entries::Many(tree) => _ = tree.insert(new),
+        }
+    }
+
+    pub(crate) fn remove(&mut self, key: K, point: Point) {
+        let old = entry(key, point);
+        match &mut self.entries {
+            Entries::Few(sorted) => {
+                _ = sorted.binary_search(&old).map(|place| sorted.remove(place))
+            }
+            Entries::Many(tree) => _ = tree.remove(&old),
         }
     }
 }
@@ -116,14 +172,16 @@ pub(crate) struct Flow {
 
 impl Flow {
     pub(crate) fn new(function: &Editor) -> Self {
-        let mut ranges = SecondaryMap::with_default(0..0);
+        let (mut ranges, mut entered) = (SecondaryMap::with_default(0..0), SecondaryMap::new());
+        ranges.resize(function.body.block_id_bound());
+        entered.resize(function.body.block_id_bound());
         let mut start = 0;
         for &block in function.cfg.reverse_postorder() {
             let end = start + function.body[block].insts().len() as u32;
             ranges[block] = std::mem::replace(&mut start, end)..end;
         }
         let budget = VISITS_PER_INST * function.order.len();
-        Self { ranges, entered: SecondaryMap::new(), trails: 0, budget }
+        Self { ranges, entered, trails: 0, budget }
     }
 
     /// The indices of the block's instructions in [`Editor::order`].

@@ -85,7 +85,7 @@ impl Identity {
                     function.kinds[id].copied_argument().map(|index| self.root(inst.args()[index]))
                 }
             };
-            let is_pointer = |&value: &Value| function.body.type_of(&function.cx, value) == inst.ty;
+            let is_pointer = |&value: &Value| function.body.type_of(function.cx, value) == inst.ty;
             let root = same.filter(is_pointer);
             sweep.has_changed |= std::mem::replace(&mut self.roots[id], root) != root;
         }

@@ -42,20 +42,26 @@ pub(crate) struct Inert(EntitySet<InstId>);
 
 impl Inert {
     pub(crate) fn new(function: &Editor) -> Self {
-        let merges = || {
-            function.order.iter().copied().filter(|&id| {
-                let inst = &function.body[id];
-                inst.ty == TypeId::PTR && matches!(inst.op, Op::Phi | Op::Select)
+        let is_merge = |&id: &InstId| {
+            let inst = &function.body[id];
+            inst.ty == TypeId::PTR && matches!(inst.op, Op::Phi | Op::Select)
+        };
+        let mut inert = Self(EntitySet::new());
+        // One arm that is no constant and no merge refutes most at once.
+        let may_be_inert = |&merge: &InstId| {
+            arms(function, merge).all(|arm| {
+                arm.as_inst().is_some_and(|it| is_merge(&it)) || inert.contains(function, arm)
             })
         };
-        // All are inert until an arm shows otherwise, so that a cycle of them is.
-        let mut inert = Self(EntitySet::new());
-        for merge in merges() {
+        let merges: Vec<_> =
+            function.order.iter().copied().filter(is_merge).filter(may_be_inert).collect();
+        // The others are inert until an arm shows otherwise, so that a cycle of them is.
+        for &merge in &merges {
             inert.0.insert(merge);
         }
         let mut dependents = FxHashMap::<Value, Vec<InstId>>::default();
         let mut refuted = Vec::new();
-        for merge in merges() {
+        for merge in merges {
             for arm in arms(function, merge) {
                 if inert.contains(function, arm) {
                     dependents.entry(arm).or_default().push(merge);
@@ -73,7 +79,7 @@ impl Inert {
 
     pub(crate) fn contains(&self, function: &Editor, name: Value) -> bool {
         let is_marked =
-            |it: &Variable| function.cx[it.attrs].string(&function.cx, "objc_arc_inert").is_some();
+            |it: &Variable| function.cx[it.attrs].string(function.cx, "objc_arc_inert").is_some();
         let variable = |id: irvet_ir::GlobalId| function.module[id].as_variable();
         name.as_inst().is_some_and(|inst| self.0.contains(inst))
             || is_null(function, name)

@@ -11,6 +11,7 @@ use irvet_ir::{InstId, Op, ParamId, TypeId, Value};
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
+use super::flow::Key;
 use super::lifetime::arms;
 use crate::{Editor, Kind};
 
@@ -25,6 +26,19 @@ pub(crate) enum Origin {
     Memory,
     /// Of a value that may be anything.
     Unknown,
+}
+
+/// `None` is the key of all origins together.
+impl Key for Option<Origin> {
+    fn number(self) -> u32 {
+        match self {
+            None => 0,
+            Some(Origin::Memory) => 1,
+            Some(Origin::Unknown) => 2,
+            Some(Origin::Param(id)) => 3 + 2 * id.as_u32(),
+            Some(Origin::Inst(id)) => 4 + 2 * id.as_u32(),
+        }
+    }
 }
 
 pub(crate) type Origins = SmallVec<[Origin; 4]>;
@@ -47,6 +61,7 @@ impl Provenance {
             retained: EntitySet::new(),
             borrowed_until: SecondaryMap::new(),
         };
+        this.borrowed_until.resize(function.body.inst_id_bound());
         this.derive(function);
         for (index, &id) in (0..).zip(&function.order) {
             let inst = &function.body[id];
@@ -78,11 +93,16 @@ impl Provenance {
             arms(function, id).chain(is_address.then(|| function.identity.root(inst.operands[0])))
         };
         let is_derived = |&id: &InstId| {
-            function.cx[function.body[id].ty].is_ptr()
+            function.kinds[id] == Kind::NoCall
+                && function.cx[function.body[id].ty].is_ptr()
                 && !function.identity.is_copy(id)
                 && inputs(id).next().is_some()
         };
         let pending: Vec<_> = function.order.iter().rev().copied().filter(is_derived).collect();
+        if pending.is_empty() {
+            return;
+        }
+        self.derived.resize(function.body.inst_id_bound());
         let mut users = SecondaryMap::<InstId, SmallVec<[InstId; 2]>>::new();
         for &id in &pending {
             self.derived[id] = Some(Origins::new());
@@ -98,7 +118,7 @@ impl Provenance {
             queued.remove(id);
             let mut origins = Origins::new();
             for input in inputs(id) {
-                if function.cx[function.body.type_of(&function.cx, input)].is_ptr() {
+                if function.cx[function.body.type_of(function.cx, input)].is_ptr() {
                     self.origins(function, input).into_iter().for_each(|it| add(&mut origins, it));
                 } else {
                     add(&mut origins, Origin::Unknown);
@@ -153,7 +173,8 @@ impl Provenance {
     /// The origins that `order[index]` needs alive.
     pub(crate) fn used_by(&self, function: &Editor, index: u32) -> Origins {
         let mut origins = Origins::new();
-        for &value in used_operands(function, function.order[index as usize]) {
+        let operands = used_operands(function, function.order[index as usize]);
+        for &value in operands.iter().filter(|value| value.as_const().is_none()) {
             self.origins(function, value).into_iter().for_each(|it| add(&mut origins, it));
         }
         let mut next = 0;

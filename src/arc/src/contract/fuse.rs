@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use irvet_ir::{InstId, Intrinsic, Op, TypeId, Uses, Value};
 
-use crate::analysis::flow::{Flow, Index, NameKey, Point};
+use crate::analysis::flow::{Flow, Index, Point};
 use crate::analysis::provenance::used_operands;
 use crate::{Editor, Kind, Rewrite};
 
@@ -16,18 +16,20 @@ const MAX_SPREAD: usize = 32;
 /// The two must alternate on every path and feed one pool. LLVM only looks back from the
 /// autorelease, and so fuses it with a retain inside a loop.
 pub(super) fn autoreleases(function: &mut Editor) {
-    if !function.has(|kind| matches!(kind, Kind::Autorelease | Kind::AutoreleaseRv)) {
+    if !function.has(|kind| matches!(kind, Kind::Autorelease | Kind::AutoreleaseRv))
+        || !function.has(|kind| kind == Kind::Retain)
+    {
         return;
     }
     let (mut counts, mut pools, mut calls) = (Vec::new(), Vec::new(), Vec::new());
     for (point, &id) in (0..).map(Point::at).zip(&function.order) {
         match function.kinds[id] {
             Kind::Retain | Kind::Autorelease | Kind::AutoreleaseRv => {
-                counts.push((NameKey::from(function.object(id)), point));
+                counts.push((function.object(id), point));
             }
             Kind::PoolPush | Kind::PoolPop => pools.push(((), point)),
             _ if function.body[id].ty == TypeId::PTR && !function.identity.is_copy(id) => {
-                counts.push((Value::from(id).into(), point));
+                counts.push((id.into(), point));
             }
             _ => {}
         }
@@ -49,17 +51,12 @@ pub(super) fn autoreleases(function: &mut Editor) {
             }
             _ => continue,
         };
-        let name = NameKey::from(function.object(autorelease));
+        let name = function.object(autorelease);
         let first_in = |range: Range<Point>| {
-            let count = counts.within(name, range.clone()).next();
-            count.into_iter().chain(barriers.within((), range).next()).min()
+            counts.first(name, range.clone()).into_iter().chain(barriers.first((), range)).min()
         };
-        let last_in = |range: Range<Point>| {
-            counts
-                .within(name, range.clone())
-                .next_back()
-                .max(barriers.within((), range).next_back())
-        };
+        let last_in =
+            |range: Range<Point>| counts.last(name, range.clone()).max(barriers.last((), range));
         let (trail, mut start) = (flow.new_trail(), None);
         let is_single = flow.backward(function, (end, trail), last_in, |point| {
             start.replace(point).is_none().then_some(())
@@ -122,7 +119,7 @@ fn strong_store(function: &Editor, insts: &[InstId], store: usize) -> Option<Str
     let &[new, address] = &body[insts[store]].operands[..] else { return None };
     if !matches!(body[insts[store]].op, Op::Store(_))
         || !is_plain(insts[store])
-        || [new, address].iter().any(|&it| body.type_of(&function.cx, it) != TypeId::PTR)
+        || [new, address].iter().any(|&it| body.type_of(function.cx, it) != TypeId::PTR)
     {
         return None;
     }
@@ -152,7 +149,7 @@ fn strong_store(function: &Editor, insts: &[InstId], store: usize) -> Option<Str
     // A release after it rises, past nothing that could tell. LLVM lets it pass calls, which
     // ends a precise lifetime early, and retains, whose object may be the old value.
     let release = early_release.or_else(|| {
-        let is_pointer = |&it: &Value| function.cx[body.type_of(&function.cx, it)].is_ptr();
+        let is_pointer = |&it: &Value| function.cx[body.type_of(function.cx, it)].is_ptr();
         let is_idle = |id| {
             function.kinds[id] == Kind::NoCall
                 && !used_operands(function, id).iter().any(is_pointer)

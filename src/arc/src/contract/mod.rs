@@ -12,6 +12,14 @@ use crate::analysis::lifetime::is_null;
 use crate::kind::ATTACHED_CALL;
 use crate::{Editor, Kind, Rewrite};
 
+pub(crate) const CALLEES: &[Intrinsic] = &[
+    Intrinsic::ObjcRetainAutorelease,
+    Intrinsic::ObjcRetainAutoreleaseReturnValue,
+    Intrinsic::ObjcStoreStrong,
+    Intrinsic::ObjcRetainAutoreleasedReturnValue,
+    Intrinsic::ObjcClaimAutoreleasedReturnValue,
+];
+
 /// For each Apple system, the first major version whose runtime has
 /// `objc_claimAutoreleasedReturnValue`.
 const CLAIM_SINCE: [(&str, u32); 7] = [
@@ -123,7 +131,7 @@ fn prepare_attached_call(function: &mut Editor, id: InstId, target: &Target) {
         function.record(Rewrite::NoTail);
     }
     if target.has_claim && attached == Kind::RetainRv {
-        let (_, claim) = function.declare(Intrinsic::ObjcClaimAutoreleasedReturnValue, 1);
+        let (_, claim) = function.runtime.callee(Intrinsic::ObjcClaimAutoreleasedReturnValue);
         let inst = &function.body[id];
         let earlier = inst.bundles().take_while(|&(tag, _)| function.cx[tag] != ATTACHED_CALL);
         let operand = 1 + inst.args().len() + earlier.map(|(_, it)| it.len()).sum::<usize>();

@@ -1,7 +1,8 @@
 //! Rules about one call at a time.
 
 use irvet_ir::{
-    Access, Align, AttrKind, AttrPosition, Inst, InstId, Intrinsic, Op, TailKind, TypeId, Value,
+    Access, Align, AttrKind, AttrPosition, AttrSetId, Inst, InstId, Intrinsic, Op, TailKind,
+    TypeId, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -119,7 +120,7 @@ pub(super) fn move_to_live_arm(function: &mut Editor) {
             }
             let is_pointer = |&it: &Value| {
                 it.as_const().is_none()
-                    && function.cx[function.body.type_of(&function.cx, it)].is_ptr()
+                    && function.cx[function.body.type_of(function.cx, it)].is_ptr()
             };
             may_release &= !matches!(function.body[id].op, Op::Store(_))
                 && !used_operands(function, id).iter().any(is_pointer);
@@ -148,21 +149,22 @@ fn only_live_arm(function: &Editor, phi: InstId) -> Option<(Value, InstId)> {
 
 /// No runtime call unwinds, and some are better as tail calls.
 pub(super) fn set_markers(function: &mut Editor) {
-    // Few attribute sets occur, and interning is slow.
-    let mut with_nounwind = FxHashMap::default();
     for id in function.find(Kind::is_runtime_call) {
         let Some(call) = function.body[id].op.call_mut() else { continue };
         let old = (call.tail, call.attrs.get(AttrPosition::Function));
-        let attrs = with_nounwind
-            .entry(old.1)
-            .or_insert_with(|| function.cx.add_attrs(old.1, [AttrKind::NoUnwind.into()]));
-        call.attrs.set(AttrPosition::Function, *attrs);
+        let attrs = match old.1 {
+            // Interning takes a lock that all threads share.
+            AttrSetId::EMPTY => function.runtime.only_nounwind,
+            set if function.cx[set].has(AttrKind::NoUnwind) => set,
+            set => function.cx.add_attrs(set, [AttrKind::NoUnwind.into()]),
+        };
+        call.attrs.set(AttrPosition::Function, attrs);
         call.tail = match (call.tail, function.kinds[id]) {
             (None, kind) if wants_tail(kind) => Some(TailKind::Tail),
             (Some(TailKind::Tail), Kind::Autorelease) => None,
             (tail, _) => tail,
         };
-        if old != (call.tail, *attrs) {
+        if old != (call.tail, attrs) {
             function.record(Rewrite::CallMarkers);
         }
     }

@@ -36,6 +36,9 @@ pub(super) fn split_critical_edges(function: &mut Editor) {
 /// Inlining puts a callee's `autoreleaseRV` next to its caller's `retainRV` or claim. This does
 /// their handshake at compile time.
 pub(super) fn cancel_inlined(function: &mut Editor) {
+    if !function.has(|kind| kind == Kind::AutoreleaseRv) {
+        return;
+    }
     let mut offered: Option<InstId> = None;
     for index in 0..function.order.len() {
         let id = function.order[index];
@@ -106,6 +109,9 @@ fn returned_names(function: &Editor) -> FxHashSet<Value> {
 /// It is then only borrowed, so nothing may release on the whole way from the call to the `ret`.
 /// LLVM does not look at the part after the autorelease.
 pub(super) fn delete_returned_pairs(function: &mut Editor) {
+    if !function.has(|kind| matches!(kind, Kind::Autorelease | Kind::AutoreleaseRv)) {
+        return;
+    }
     let is_result = |call: &InstId| matches!(function.kinds[*call], Kind::Call | Kind::QuietCall);
     let pairs: Vec<_> = returns(function)
         .filter_map(|(index, name)| {

@@ -8,8 +8,15 @@ mod placement;
 pub(crate) mod pools;
 mod weak;
 
+use std::cell::Cell;
+
+use irvet_ir::Intrinsic::{self, *};
+
 use crate::Editor;
 use pairs::Motion;
+
+pub(crate) const CALLEES: &[Intrinsic] =
+    &[ObjcRetain, ObjcRelease, ObjcAutorelease, ObjcRetainAutorelease];
 
 /// A deletion can expose another, but seldom more than twice over. The bound keeps time linear.
 const MAX_ROUNDS: usize = 6;
@@ -25,21 +32,24 @@ pub(crate) fn run(function: &mut Editor, autoreleasers: &pools::Autoreleasers) {
     dead::erase_operands(function);
     function.commit();
 
-    delete_calls(function, autoreleasers);
     // A release that has risen is in the way of other pairs, so motion waits for the deletions.
-    pairs::run(function, Motion::Allowed);
-    if function.commit() {
-        delete_calls(function, autoreleasers);
+    if delete_calls(function, autoreleasers) && !function.has_funclets() {
+        pairs::run(function, Motion::Allowed);
+        if function.commit() {
+            delete_calls(function, autoreleasers);
+        }
     }
     calls::set_markers(function);
 }
 
-fn delete_calls(function: &mut Editor, autoreleasers: &pools::Autoreleasers) {
+/// Says whether a pair is left that could move.
+fn delete_calls(function: &mut Editor, autoreleasers: &pools::Autoreleasers) -> bool {
+    let could_move = Cell::new(false);
     let steps: [&dyn Fn(&mut Editor); 8] = [
         &weak::delete_unread,
         &weak::forward_loads,
         &calls::delete_no_ops,
-        &|function| pairs::run(function, Motion::Forbidden),
+        &|function| could_move.set(pairs::run(function, Motion::Forbidden)),
         &hand_over::delete_returned_pairs,
         &calls::release_unused,
         &calls::move_to_live_arm,
@@ -58,4 +68,5 @@ fn delete_calls(function: &mut Editor, autoreleasers: &pools::Autoreleasers) {
             break;
         }
     }
+    could_move.get()
 }

@@ -3,6 +3,7 @@
 use irvet_ir::{GlobalId, Inst, InstId, Module, Uses};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::driver::{Classified, Functions};
 use crate::{Editor, Kind, Rewrite};
 
 /// Which functions may leave a reference in their caller's pool.
@@ -13,24 +14,28 @@ pub(crate) struct Autoreleasers {
 }
 
 impl Autoreleasers {
-    pub(crate) fn new(module: &Module) -> Self {
+    pub(crate) fn new(module: &Module, functions: &Functions) -> Self {
         if module.find("llvm.objc.autoreleasePoolPush").is_none() {
             return Self::default();
         }
-        let exact = || module.bodies().filter(|&(id, _)| module[id].linkage.is_exact());
-        let mut this = Self { quiet: exact().map(|(id, _)| id).collect() };
+        let exact = || functions.all.iter().filter(|it| module[it.id].linkage.is_exact());
+        let mut this = Self { quiet: exact().map(|function| function.id).collect() };
         let mut callers = FxHashMap::<GlobalId, Vec<GlobalId>>::default();
         let mut refuted = Vec::new();
-        for (id, body) in exact() {
+        'functions: for &Classified { id, ref kinds, .. } in exact() {
+            let body = module.body(id);
             for &block in body.blocks() {
                 // The pools that this block has pushed take what is autoreleased under them.
                 let mut own_pools = 0_u32;
-                for inst in body[block].insts().iter().map(|&inst| &body[inst]) {
-                    match Kind::of(module, inst) {
+                for (kind, inst) in body[block].insts().iter().map(|&it| (kinds[it], &body[it])) {
+                    match kind {
                         Kind::PoolPush => own_pools += 1,
                         Kind::PoolPop => own_pools = 0,
                         _ if own_pools > 0 => {}
-                        kind if this.may_autorelease(module, kind, inst) => refuted.push(id),
+                        _ if this.may_autorelease(module, kind, inst) => {
+                            refuted.push(id);
+                            continue 'functions;
+                        }
                         Kind::Call => {
                             let callee =
                                 callee(module, inst).expect("only named callees are quiet");

@@ -118,6 +118,9 @@ impl Machine<'_> {
         use Intrinsic::*;
         let object = self.require_known(object, FaultKind::IllDefinedPointer)?;
         let Some(id) = self.instance_of(object) else { return Ok(()) };
+        if object.bits != self.object(id).base {
+            return Err(Stop::unsupported("count of a pointer into the middle of an object"));
+        }
         let asks = matches!(
             function,
             ObjcRetainAutoreleasedReturnValue

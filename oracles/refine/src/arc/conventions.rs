@@ -163,7 +163,7 @@ impl Conventions {
     /// Takes in the books of a survey, and says whether the facts have changed.
     pub(super) fn learn(&mut self, books: &[Equation]) -> bool {
         let mut is_balanced = true;
-        for equation in books.iter().filter(|it| !it.terms.is_empty()) {
+        for equation in books.iter().filter(|it| it.balance != 0 || !it.terms.is_empty()) {
             if !self.equations.contains(equation) {
                 is_balanced &= equation.residue(&self.facts) == 0;
                 self.equations.push(equation.clone());
@@ -181,6 +181,11 @@ impl Conventions {
         search.extend(&mut Vec::new());
         let best = search.best.1;
         std::mem::replace(&mut self.facts, best) != self.facts
+    }
+
+    /// Whether the facts make the books of every survey so far add up.
+    pub(super) fn balance(&self) -> bool {
+        self.equations.iter().all(|equation| equation.residue(&self.facts) == 0)
     }
 
     /// What was assumed beyond the defaults.

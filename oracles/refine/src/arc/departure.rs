@@ -4,6 +4,7 @@ use irvet_interp::{Machine, Rule, Stop};
 
 use super::log::Instance;
 use super::scene::{Event, Seen};
+use super::session::Session;
 use crate::pair::Twin;
 use crate::{Class, Counterexample, Witness};
 
@@ -19,6 +20,10 @@ const BEHAVIOUR: Rule = Rule {
     section: "Undefined Behavior",
     text: "A transformation may only remove behaviours of a defined program.",
 };
+
+/// Sets apart a fault on a source that leaks or over-releases, which no compiler would emit. A
+/// reduction keeps a fault's label, and so keeps a balanced source balanced.
+const UNBALANCED: &str = "unbalanced source";
 
 pub(super) enum Departure {
     Stopped(Stop),
@@ -45,8 +50,8 @@ impl From<Stop> for Departure {
 }
 
 impl Departure {
-    /// `target` must be as the departure left it.
-    pub(super) fn counterexample(&self, target: &Machine, witness: Witness) -> Counterexample {
+    /// `session` must be as the departure left it.
+    pub(super) fn counterexample(&self, session: &mut Session, witness: Witness) -> Counterexample {
         let (mut class, mut claim) = (Class::Definite, None);
         let (kind, rule) = match self {
             Self::Stopped(Stop::Undefined(fault)) | Self::WhileLeaving(Stop::Undefined(fault)) => {
@@ -68,9 +73,9 @@ impl Departure {
         Counterexample {
             class,
             kind,
-            label: None,
+            label: (!session.is_source_balanced()).then_some(UNBALANCED),
             claim,
-            location: target.location(),
+            location: session.target.location(),
             witness,
             rule,
         }

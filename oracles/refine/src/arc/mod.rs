@@ -27,11 +27,11 @@ use rustc_hash::FxHashSet;
 use crate::pair::{Selection, Twin};
 use crate::{Counterexample, Explanation, Options, Reason, Report, Witness, claims};
 use conventions::Conventions;
-use departure::Departure;
 use session::Session;
 
-/// The seeds that follow a witness's own, in case the conventions need them to come out alike.
-const RUNS_TO_RECHECK: u32 = 4;
+/// A witness's seed and those that follow it. The world's choices shift when a reduction removes a
+/// call, so it mostly takes another seed to show the same fault on the smaller module.
+const RUNS_TO_RECHECK: u32 = 32;
 const RUNS_TO_EXPLAIN: u32 = 4096;
 
 /// Whether this is the rule for `source`: it declares a function of the runtime, and uses it.
@@ -102,7 +102,7 @@ impl<'m> Judge<'m> {
                     Ok(departure) => {
                         report.defined_runs += 1;
                         let witness = Witness::new(place, seed, options.fuel);
-                        let found = departure.map(|it| it.counterexample(&session.target, witness));
+                        let found = departure.map(|it| it.counterexample(&mut session, witness));
                         report.counterexample =
                             found.filter(|it| !options.ignore.contains(&it.class));
                         if report.counterexample.is_some() {
@@ -124,41 +124,44 @@ impl<'m> Judge<'m> {
         report
     }
 
-    /// Tries the witness on each entry point, its own first.
+    /// Tries the witness on each entry point, its own first. `accept` also gets the seed of the run.
     fn repeat<T>(
         &'m self,
         witness: &Witness,
         runs: u32,
-        accept: impl Fn(&mut Session<'m>, Departure, Witness) -> Option<T>,
+        accept: impl Fn(&mut Session<'m>, Counterexample, u64) -> Option<T>,
     ) -> Option<T> {
         let (mut session, first) = (self.session(witness.fuel).ok()?, witness.seed?);
         let count = self.entries.len();
         (0..count).map(|step| (witness.entry.min(count - 1) + step) % count).find_map(|place| {
             session.enter(self.entries[place], self.conventions(), runs);
-            (0..runs).find_map(|run| {
-                let seed =
-                    if run + 1 == RUNS_TO_RECHECK { first } else { first.wrapping_add(run.into()) };
+            // The witness's own seed comes again once the others have taught the conventions.
+            (0..runs).chain([0]).find_map(|run| {
+                let seed = first.wrapping_add(run.into());
                 let departure = session.judge(seed).ok()??;
-                accept(&mut session, departure, Witness::new(place, seed, witness.fuel))
+                // Each run learns from those before it, so the new witness starts where this did.
+                let witness = Witness::new(place, first, witness.fuel);
+                let found = departure.counterexample(&mut session, witness);
+                accept(&mut session, found, seed)
             })
         })
     }
 
     pub(crate) fn recheck(&'m self, witness: &Witness) -> Option<Counterexample> {
-        self.repeat(witness, RUNS_TO_RECHECK, |session, departure, witness| {
-            Some(departure.counterexample(&session.target, witness))
-        })
+        self.repeat(witness, RUNS_TO_RECHECK, |_, found, _| Some(found))
     }
 
     pub(crate) fn explain(&'m self, found: &Counterexample) -> Option<Explanation> {
-        self.repeat(&found.witness, RUNS_TO_EXPLAIN, |session, departure, witness| {
-            let seed = witness.seed?;
-            if departure.counterexample(&session.target, witness).kind != found.kind {
+        self.repeat(&found.witness, RUNS_TO_EXPLAIN, |session, again, seed| {
+            if again.kind != found.kind {
                 return None;
             }
             session.target.keep_histories();
             let target = session.judge(seed).ok()??.tell(&session.target);
-            let (input, source) = session.tell_source();
+            let (mut input, source) = session.tell_source();
+            if found.label.is_some() {
+                input += "\nno convention makes the source's retains and releases add up";
+            }
             let first_line = target.lines().next().unwrap_or_default();
             let summary = match first_line.contains(found.kind) {
                 true => format!("in the target, {first_line}"),

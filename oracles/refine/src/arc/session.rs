@@ -20,6 +20,8 @@ use crate::pair::Twin;
 const TARGET_ALLOWANCE: u64 = 8;
 /// How often a survey is repeated because it has found another slot.
 const MAX_SURVEY_REPEATS: usize = 4;
+/// The surveys that decide whether a source is balanced on all its paths.
+const AUDITS: u64 = 24;
 
 /// What the late run of the source did.
 #[derive(Default)]
@@ -140,6 +142,18 @@ impl<'p> Session<'p> {
         let has_news = self.survey_until_settled(seed);
         self.transcript = late;
         has_news
+    }
+
+    /// Whether some conventions make the source give up each reference that it takes, and no other.
+    /// It leaves the conventions and the latest run as they were.
+    pub(super) fn is_source_balanced(&mut self) -> bool {
+        let latest = (self.conventions.clone(), std::mem::take(&mut self.transcript));
+        let is_balanced = (0..AUDITS).all(|seed| {
+            self.survey_until_settled(seed);
+            self.conventions.balance()
+        });
+        (self.conventions, self.transcript) = latest;
+        is_balanced
     }
 
     fn survey_until_settled(&mut self, seed: u64) -> bool {

@@ -21,6 +21,7 @@ mod module_data;
 pub(crate) mod names;
 mod narrow_types;
 mod narrow_values;
+mod objc_pairs;
 pub(crate) mod opcodes;
 mod operand_bundles;
 mod operands;
@@ -97,6 +98,7 @@ pub(crate) const EARLY: &[Stage] = stages! {
         "simplify-cfg" branches::heaviest_path,
     }
     All { "simplify-cfg" branches::leave_loops, }
+    One { "objc-pairs" objc_pairs::remove, }
     All { "inline-call-sites" inline::calls, }
     All { "forward-stores" forward_stores::loads, }
     One { "simplify-instructions" simplify_instructions::to_operand, }

@@ -15,8 +15,9 @@ use smallvec::SmallVec;
 
 use crate::Editor;
 
-/// The blocks that walks may visit, for each instruction of the function.
-const VISITS_PER_INST: usize = 128;
+/// The blocks that walks may visit: so many for each instruction of the function, and so many more.
+const VISITS_PER_INST: usize = 16;
+const FREE_VISITS: usize = 50_000;
 
 /// An instruction, or one of the two places before it where calls are inserted. Retains come
 /// first there, since a retain can always move up past a release.
@@ -180,7 +181,7 @@ impl Flow {
             let end = start + function.body[block].insts().len() as u32;
             ranges[block] = std::mem::replace(&mut start, end)..end;
         }
-        let budget = VISITS_PER_INST * function.order.len();
+        let budget = FREE_VISITS + VISITS_PER_INST * function.order.len();
         Self { ranges, entered, trails: 0, budget }
     }
 

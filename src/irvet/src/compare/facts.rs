@@ -31,6 +31,8 @@ pub struct Fact {
     pub function: GlobalId,
     pub position: AttrPosition,
     pub attr: Attr,
+    /// `attr` is `readonly` or `writeonly`, and the other is known. IR writes the two as `readnone`.
+    completes_readnone: bool,
 }
 
 impl Fact {
@@ -47,7 +49,8 @@ impl Fact {
                 let attrs = kinds.iter().filter_map(|&kind| {
                     spelled_out(set, kind, null_is_valid(source, function, position))
                 });
-                let stated = attrs.map(|attr| Self { function, position, attr });
+                let stated =
+                    attrs.map(|attr| Self { function, position, attr, completes_readnone: false });
                 facts.extend(stated.filter(|fact| fact.is_in(source, source) == Some(false)));
             }
         }
@@ -58,6 +61,19 @@ impl Fact {
     pub fn is_in(&self, source: &Module, output: &Module) -> Option<bool> {
         let set = attrs_in(source, self.function, self.position, output)?;
         Some(implies(set, &self.attr, null_is_valid(source, self.function, self.position)))
+    }
+
+    /// This fact, as something to be added to those of `output`.
+    pub(super) fn beside(self, source: &Module, output: &Module) -> Self {
+        let is_half = matches!(self.attr.kind, AttrKind::ReadOnly | AttrKind::WriteOnly);
+        let set = attrs_in(source, self.function, self.position, output);
+        let has_other_half = set.is_some_and(|set| !set.pointer_access().is_all());
+        Self { completes_readnone: is_half && has_other_half, ..self }
+    }
+
+    /// The attribute that states the fact.
+    pub(super) fn written(&self) -> Attr {
+        if self.completes_readnone { AttrKind::ReadNone.into() } else { self.attr.clone() }
     }
 
     pub fn kind(&self) -> &'static str {
@@ -73,7 +89,11 @@ impl Fact {
     pub(super) fn add_to(&self, module: &mut Module, function: GlobalId) {
         let cx = module.cx.clone();
         let attrs = &mut module.function_mut(function).attrs;
-        attrs.add(&cx, self.position, self.attr.clone());
+        if self.completes_readnone {
+            attrs.remove(&cx, self.position, AttrKind::ReadOnly);
+            attrs.remove(&cx, self.position, AttrKind::WriteOnly);
+        }
+        attrs.add(&cx, self.position, self.written());
     }
 
     /// As in "`nonnull` on parameter 0 of @f".

@@ -87,7 +87,7 @@ impl Comparison {
         for (fact, output) in union.into_values() {
             match fact.is_in(source, ours) {
                 Some(true) => comparison.both.push(fact),
-                Some(false) => open.push((Side::Llvm, fact, output)),
+                Some(false) => open.push((Side::Llvm, fact.beside(source, ours), output)),
                 None => {}
             }
         }
@@ -131,7 +131,7 @@ fn judge(
     let mut open: BTreeSet<usize> = (0..facts.len()).collect();
     let site = |index: usize| {
         let (function, fact) = facts[index];
-        ClaimSite { function, inst: None, what: Claimed::Attr(fact.position, fact.attr.kind) }
+        ClaimSite { function, inst: None, what: Claimed::Attr(fact.position, fact.written().kind) }
     };
     while !open.is_empty() {
         let mut target = base.clone();

@@ -57,7 +57,7 @@ impl Demand {
             if set.has(AttrKind::Dereferenceable) {
                 self = self.and(Self::access(set.dereferenceable(), Align::ONE, null_is_valid));
             }
-            self.noundef |= set.has(AttrKind::NoUndef);
+            self.noundef |= set.has(AttrKind::NoUndef) || set.has(AttrKind::DereferenceableOrNull);
             self.nonnull |= set.has(AttrKind::NonNull);
             self.align = self.align.max(set.align().unwrap_or(Align::ONE));
         }
@@ -122,7 +122,9 @@ impl Demand {
         let base =
             Self { bytes: 0, touched: 0, align: self.align.min(step.align), nonnull, ..self };
         let Some(offset) = step.offset.and_then(|offset| u32::try_from(offset).ok()) else {
-            return base;
+            let least = step.least.filter(|_| step.in_bounds && self.bytes > 0);
+            return base
+                .with_bytes(least.map_or(0, |least| self.bytes.saturating_add(least.into())));
         };
         // Only `inbounds` puts the bytes between the base and the result into the same object.
         let bytes = if step.in_bounds { offset.saturating_add(self.bytes) } else { 0 };

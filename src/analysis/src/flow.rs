@@ -3,11 +3,14 @@
 use cranelift_entity::{EntityRef, entity_impl};
 use irvet_ir::{
     AddrSpace, AttrKind, AttrPosition, BlockId, Body, Buckets, Cfg, Dominators, GlobalId, InstId,
-    Module, Op, ParamId, TypeId, Use, Uses, Value,
+    Module, ParamId, TypeId, Use, Uses, Value,
 };
 
 use crate::Components;
 use crate::pointer::Step;
+
+/// How many steps a pointer is followed back through.
+pub(crate) const MAX_STEPS: usize = 8;
 
 /// A parameter or an instruction, numbered densely: parameters first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -65,9 +68,7 @@ impl<'m> Flow<'m> {
             for (index, &id) in (0..).zip(body[block].insts()) {
                 indices[id.index()] = index;
                 let inst = &body[id];
-                if matches!(inst.op, Op::Gep(_)) {
-                    steps[id.index()] = Step::of_inst(module, inst);
-                }
+                steps[id.index()] = Step::of_inst(module, body, inst);
                 for (entry, (_, from)) in (0..).zip(inst.incoming()) {
                     phi_uses.push((from.index(), Use { user: id, operand: 2 * entry }));
                 }
@@ -200,6 +201,12 @@ impl<'m> Flow<'m> {
         Time(clock.start + if clock.on_cycle { 0 } else { self.index(inst) })
     }
 
+    /// Whether `inst` may start after an instruction with this `time` has ended.
+    #[inline]
+    pub fn may_follow(&self, inst: InstId, time: Time) -> bool {
+        self.time(inst) > time || self.time(inst) == time && self.is_on_cycle(inst)
+    }
+
     /// The phi operands that are read as control leaves `from`.
     pub fn phi_uses(&self, from: BlockId) -> &[Use] {
         self.phi_uses.get(from.index())
@@ -212,11 +219,18 @@ impl<'m> Flow<'m> {
         &uses[..uses.partition_point(|at| self.block(at.user) == to)]
     }
 
-    /// The base and the step of a reachable `getelementptr` that gives one pointer.
+    /// The base and the step of a reachable instruction that [is one](Step::of_inst).
     #[inline]
     pub fn step(&self, value: Value) -> Option<(Value, Step)> {
         let inst = value.as_inst()?;
         self.steps[inst.index()].map(|step| (self.body[inst].operands[0], step))
+    }
+
+    /// The pointer from which a few steps lead to `value`, and so into the same object.
+    #[inline]
+    pub fn root(&self, value: Value) -> Value {
+        let bases = std::iter::successors(Some(value), |&value| Some(self.step(value)?.0));
+        bases.take(MAX_STEPS).last().unwrap_or(value)
     }
 }
 

@@ -1,10 +1,13 @@
-//! What the C standard says of the library functions that programs declare most often.
+//! What is known of a declaration by its name: of intrinsics, and of the functions of C that
+//! programs declare most often.
 //!
-//! LLVM knows these functions by name unless `nobuiltin` forbids it, and so may any pass.
+//! LLVM knows the latter unless `nobuiltin` forbids it, and so may any pass.
 
 use bstr::ByteSlice;
 use irvet_ir::attr::{CaptureParts, Captures, MemoryEffects, MemoryLocation, ModRef};
-use irvet_ir::{Attr, AttrKind, AttrList, AttrPosition, Context, GlobalId, Module, TypeId};
+use irvet_ir::{
+    Attr, AttrKind, AttrList, AttrPosition, Context, Function, GlobalId, Intrinsic, Module, TypeId,
+};
 
 use crate::allocation::allows_builtins;
 
@@ -16,11 +19,13 @@ enum Family {
     Math,
     Allocates,
     Frees,
+    /// Input, output and formatting, which may block, take locks and touch any memory.
+    System,
 }
 
 /// The family and the signature, as `result:parameters`. `i` is an integer, `d` a `double` and `v`
 /// void. Of the pointers, `r` is read and `w` written, and `p` may be both; in upper case the
-/// result may be based on it.
+/// result may be based on it. A full stop stands for further arguments.
 fn lookup(name: &[u8]) -> Option<(Family, &'static str)> {
     Some(match name {
         b"strlen" => (Family::Strings, "i:r"),
@@ -42,12 +47,61 @@ fn lookup(name: &[u8]) -> Option<(Family, &'static str)> {
         b"malloc" => (Family::Allocates, "p:i"),
         b"calloc" => (Family::Allocates, "p:ii"),
         b"free" => (Family::Frees, "v:p"),
+        b"read" => (Family::System, "i:iwi"),
+        b"write" => (Family::System, "i:iri"),
+        b"pread" => (Family::System, "i:iwii"),
+        b"pwrite" => (Family::System, "i:irii"),
+        b"open" | b"open64" => (Family::System, "i:ri."),
+        b"access" => (Family::System, "i:ri"),
+        b"stat" | b"stat64" => (Family::System, "i:rp"),
+        b"puts" | b"remove" | b"unlink" => (Family::System, "i:r"),
+        b"rename" | b"strcoll" => (Family::System, "i:rr"),
+        b"getenv" => (Family::System, "p:r"),
+        b"fopen" | b"fopen64" => (Family::System, "p:rr"),
+        b"fread" => (Family::System, "i:wiip"),
+        b"fwrite" => (Family::System, "i:riip"),
+        b"fputs" => (Family::System, "i:rp"),
+        b"feof" | b"ferror" | b"fflush" | b"getc" => (Family::System, "i:p"),
+        b"printf" => (Family::System, "i:r."),
+        b"fprintf" => (Family::System, "i:pr."),
+        b"sprintf" => (Family::System, "i:wr."),
+        b"snprintf" => (Family::System, "i:wir."),
         _ => return None,
     })
 }
 
-/// The declarations of library functions, each with the attributes that are known of it added.
+/// The declarations that are known by name, each with the attributes that are known of it added.
 pub fn known_attrs(module: &Module) -> Vec<(GlobalId, AttrList)> {
+    let mut known = library_attrs(module);
+    known.extend(module.functions().filter_map(|(id, function)| {
+        Some((id, intrinsic_attrs(&module.cx, module[id].intrinsic()?, function)?))
+    }));
+    known
+}
+
+/// LLVM ignores the attributes that a module writes on an intrinsic, which may be an older release's.
+fn intrinsic_attrs(cx: &Context, intrinsic: Intrinsic, function: &Function) -> Option<AttrList> {
+    let mut attrs = function.attrs.clone();
+    let stated = cx[attrs.get(AttrPosition::Function)].memory();
+    for (position, known) in intrinsic.attrs(cx, cx.signature(function.ty)).iter() {
+        attrs.set(position, cx.merge_attrs(attrs.get(position), known));
+    }
+    let only = |location, access| MemoryEffects::only(location, access);
+    let known = match intrinsic {
+        Intrinsic::Assume => only(MemoryLocation::Inaccessible, ModRef::WRITE),
+        Intrinsic::MaskedLoad => only(MemoryLocation::Argument, ModRef::READ),
+        Intrinsic::MaskedStore => only(MemoryLocation::Argument, ModRef::WRITE),
+        Intrinsic::MaskedGather => MemoryEffects::everywhere(ModRef::READ),
+        Intrinsic::MaskedScatter => MemoryEffects::everywhere(ModRef::WRITE),
+        _ => cx[attrs.get(AttrPosition::Function)].memory(),
+    };
+    if stated & known != MemoryEffects::ANY {
+        attrs.add(cx, AttrPosition::Function, Attr::memory(stated & known));
+    }
+    (attrs != function.attrs).then_some(attrs)
+}
+
+fn library_attrs(module: &Module) -> Vec<(GlobalId, AttrList)> {
     let cx = &module.cx;
     let declarations = module.functions().filter(|(_, function)| function.body.is_none());
     let known: Vec<_> = declarations
@@ -68,8 +122,9 @@ pub fn known_attrs(module: &Module) -> Vec<(GlobalId, AttrList)> {
 
 fn fits(cx: &Context, ty: TypeId, shape: &str) -> bool {
     let signature = cx.signature(ty);
+    let (shape, variadic) = shape.strip_suffix('.').map_or((shape, false), |fixed| (fixed, true));
     let letters = shape.bytes().filter(|&letter| letter != b':');
-    !signature.variadic
+    signature.variadic == variadic
         && signature.params.len() + 2 == shape.len()
         && letters.zip([&signature.ret].into_iter().chain(&signature.params)).all(
             |(letter, &ty)| match letter {
@@ -105,21 +160,20 @@ fn with_known(cx: &Context, mut attrs: AttrList, family: Family, params: &str) -
     let errno = MemoryEffects::only(MemoryLocation::Errno, ModRef::WRITE)
         | MemoryEffects::only(MemoryLocation::Other, ModRef::WRITE);
     let heap = MemoryEffects::only(MemoryLocation::Inaccessible, ModRef::all());
+    use AttrKind::{NoCallback, NoFree, NoSync, NoUnwind, WillReturn};
     let (besides, kinds): (_, &[AttrKind]) = match family {
-        Family::Strings => (MemoryEffects::NONE, &[AttrKind::NoFree, AttrKind::NoSync]),
-        Family::Math => (errno, &[AttrKind::NoFree, AttrKind::NoSync]),
-        Family::Allocates => (heap | errno, &[AttrKind::NoFree]),
+        Family::Strings => (MemoryEffects::NONE, &[NoFree, NoSync]),
+        Family::Math => (errno, &[NoFree, NoSync]),
+        Family::Allocates => (heap | errno, &[NoFree]),
         Family::Frees => (heap, &[]),
+        Family::System => (MemoryEffects::ANY, &[NoFree]),
     };
+    let comes_back = [NoCallback, NoUnwind, WillReturn].iter().filter(|_| family != Family::System);
     let stated = attrs.get(AttrPosition::Function);
     let memory = cx[stated].memory()
         & (besides | MemoryEffects::only(MemoryLocation::Argument, on_arguments));
-    let kinds =
-        [AttrKind::NoCallback, AttrKind::NoUnwind, AttrKind::WillReturn].iter().chain(kinds);
-    attrs.set(
-        AttrPosition::Function,
-        cx.add_attrs(stated, kinds.map(|&kind| kind.into()).chain([Attr::memory(memory)])),
-    );
+    let kinds = comes_back.chain(kinds).map(|&kind| kind.into());
+    attrs.set(AttrPosition::Function, cx.add_attrs(stated, kinds.chain([Attr::memory(memory)])));
     if family == Family::Allocates {
         attrs.add(cx, AttrPosition::Return, AttrKind::NoAlias);
     }

@@ -1,7 +1,8 @@
 //! Pointer arithmetic: what a `getelementptr` adds, and what a constant pointer points to.
 
 use irvet_ir::{
-    Align, ConstId, ConstKind, Flags, GlobalId, Inst, Module, Op, Type, TypeId, Use, Value,
+    Align, BinOp, Body, CastOp, ConstId, ConstKind, Flags, GlobalId, Inst, Module, Op, Type,
+    TypeId, Use, Value,
 };
 use smallvec::SmallVec;
 
@@ -12,6 +13,8 @@ use crate::Flow;
 pub struct Step {
     /// In bytes. `None` if an index varies, or if the sum might not fit the index type.
     pub offset: Option<i32>,
+    /// If an index varies, but none is ever negative: the offset where those that vary are zero.
+    pub least: Option<u16>,
     /// Divides the offset, whatever the indices are.
     pub align: Align,
     pub in_bounds: bool,
@@ -21,11 +24,41 @@ pub struct Step {
 }
 
 impl Step {
-    /// `None` unless `inst` is a `getelementptr` that gives one pointer.
-    pub fn of_inst(module: &Module, inst: &Inst) -> Option<Self> {
-        let Op::Gep(source) = inst.op else { return None };
-        let indices = inst.operands[1..].iter().map(|&index| constant_index(module, index));
-        Self::new(module, source, inst.ty, inst.flags, indices)
+    const NONE: Self = Self {
+        offset: Some(0),
+        least: None,
+        align: Align::MAX,
+        in_bounds: false,
+        is_forward: true,
+    };
+
+    /// `None` unless `inst` takes one pointer to another, by `getelementptr` or by `bitcast`.
+    /// Modules that were written with typed pointers are full of the latter.
+    #[inline]
+    pub fn of_inst(module: &Module, body: &Body, inst: &Inst) -> Option<Self> {
+        match inst.op {
+            Op::Gep(source) => {
+                let indices = inst.operands[1..].iter().map(|&index| constant_index(module, index));
+                let step = Self::new(module, source, inst.ty, inst.flags, indices.clone())?;
+                let mut varying =
+                    inst.operands[1..].iter().filter(|index| index.as_const().is_none());
+                if step.offset.is_some()
+                    || !varying.all(|&index| is_natural(module, body, index, 3))
+                {
+                    return Some(step);
+                }
+                let zeroed = inst.operands[1..].iter().zip(indices);
+                let zeroed =
+                    zeroed.map(|(index, known)| index.as_const().map_or(Some(0), |_| known));
+                let least = Self::new(module, source, inst.ty, inst.flags, zeroed)?;
+                let least = least.offset.filter(|_| least.is_forward);
+                Some(Self { least: least.and_then(|least| least.try_into().ok()), ..step })
+            }
+            Op::Cast(CastOp::BitCast) => (module.cx[inst.ty].is_ptr()
+                && body.type_of(&module.cx, inst.operands[0]) == inst.ty)
+                .then_some(Self::NONE),
+            _ => None,
+        }
     }
 
     /// The step through `source` by `indices`, of which those that are `None` vary.
@@ -67,10 +100,39 @@ impl Step {
         let offset = offset.filter(|offset| offset.unsigned_abs() < limit);
         Some(Self {
             offset: offset.map(|offset| offset as i32),
+            least: None,
             align: offset.map_or(align, |offset| Align::of_offset(offset as u64)),
             in_bounds: flags.contains(Flags::INBOUNDS),
             is_forward: is_forward && offset.is_some(),
         })
+    }
+}
+
+/// Whether `value` is an integer that is never negative, by a look at `depth` definitions.
+fn is_natural(module: &Module, body: &Body, value: Value, depth: u32) -> bool {
+    let Some(inst) = value.as_inst().filter(|_| depth > 0).map(|inst| &body[inst]) else {
+        return constant_index(module, value) >= Some(0);
+    };
+    let holds = |&operand: &Value| is_natural(module, body, operand, depth - 1);
+    let counts_up = |next: Value| {
+        next.as_inst().map(|next| &body[next]).is_some_and(|next| {
+            next.op == Op::Binary(BinOp::Add)
+                && next.flags.contains(Flags::NSW)
+                && next.operands[0] == value
+                && constant_index(module, next.operands[1]) >= Some(0)
+        })
+    };
+    match inst.op {
+        Op::Cast(CastOp::ZExt) => true,
+        Op::Cast(CastOp::SExt) => inst.operands.iter().all(holds),
+        Op::Binary(BinOp::And) => inst.operands.iter().any(holds),
+        Op::Binary(BinOp::Add | BinOp::Mul) => {
+            inst.flags.contains(Flags::NSW) && inst.operands.iter().all(holds)
+        }
+        Op::Phi if inst.operands.len() == 4 => {
+            inst.incoming().all(|(input, _)| counts_up(input) || holds(&input))
+        }
+        _ => false,
     }
 }
 
@@ -130,6 +192,13 @@ impl GlobalAddress {
             ty.filter(|&ty| has_fixed_size(module, ty)).map(|ty| module.layout.store_size(ty));
         size.unwrap_or(0).checked_sub(self.offset as u64).filter(|_| self.is_forward)
     }
+}
+
+/// The address of a constant that is made by `inttoptr`, if it fits every width of pointer.
+pub fn numeric_address(module: &Module, constant: ConstId) -> Option<u64> {
+    let ConstKind::Expr(expr) = &module.cx[constant].kind else { return None };
+    let number = (expr.op == Op::Cast(CastOp::IntToPtr)).then(|| expr.operands[0])?;
+    constant_word(module, number.into()).filter(|&address| address <= u16::MAX.into())
 }
 
 /// The bytes that an `alloca` reserves, if they are a constant.

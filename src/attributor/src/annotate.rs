@@ -12,8 +12,8 @@ use smallvec::SmallVec;
 
 use crate::deduce::{
     Alignment, Dereferenceable, FpClass, Initializes, Life, Memory, NoAlias, NoFree, NoReturn,
-    NoSync, NoUndef, NoUnwind, NonConvergent, NonNull, Origins, PointerUsage, Potential, Property,
-    Usage, Values, WillReturn,
+    NoSync, NoUndef, NoUnwind, NonConvergent, NonNull, OffHeap, Origins, PointerUsage, Potential,
+    Property, Usage, Values, WillReturn,
 };
 use crate::program::{Call, FuncId, Function, Place, Position, Program, Site, is_copied};
 use crate::solver::Solver;
@@ -96,8 +96,9 @@ pub(crate) fn plan(
 ) -> Annotations {
     let program = solver.program;
     let functions = program.bottom_up.iter().map(|&id| &program[id]);
+    let keeps_all = !options.allows(Feature::DeadFunctions);
     let functions: Vec<_> =
-        functions.filter(|f| f.is_annotatable && solver.is_called(f.id)).collect();
+        functions.filter(|f| f.is_annotatable && (keeps_all || solver.is_called(f.id))).collect();
     let (annotations, targets, merged) = Default::default();
     let mut annotator = Annotator { solver, options, statistics, annotations, targets, merged };
     functions
@@ -179,8 +180,10 @@ impl<'p> Annotator<'_, 'p> {
     }
 
     fn interface(&mut self, function: &'p Function<'p>) {
-        let (lists, on_values) =
-            ([Some(&function.definition.attrs), None], Self::value_features(function));
+        let lists = [Some(&function.definition.attrs), None];
+        // A function that only dead code calls has no values to speak of.
+        let on_values =
+            if self.solver.is_called(function.id) { Self::value_features(function) } else { 0 };
         self.add_target(
             Subject::Function(function.id),
             None,
@@ -223,7 +226,7 @@ impl<'p> Annotator<'_, 'p> {
         for &Call { site, described: call, intrinsic, .. } in &function.calls {
             if intrinsic.is_some()
                 || call.target.is_none() && call.is_inline_asm()
-                || !self.solver.is_live(site)
+                || !self.solver.may_run(site)
             {
                 continue;
             }
@@ -392,16 +395,17 @@ fn usage(solver: &mut Solver, position: Position) -> Usage {
 fn value_claim(solver: &mut Solver, feature: Feature, position: Position) -> Option<Attr> {
     let program = solver.program;
     let flag = |kind: AttrKind, holds: bool| holds.then(|| kind.into());
-    let mut access = |kind| flag(kind, usage(solver, position).access == ModRef::allowed_by(kind));
     match feature {
-        Feature::ReadNone => access(AttrKind::ReadNone),
-        Feature::ReadOnly => access(AttrKind::ReadOnly),
-        Feature::WriteOnly => access(AttrKind::WriteOnly),
-        // Only a heap block can be freed.
+        Feature::ReadNone => flag(AttrKind::ReadNone, usage(solver, position).touches().is_empty()),
+        Feature::ReadOnly => {
+            flag(AttrKind::ReadOnly, usage(solver, position).touches() == ModRef::READ)
+        }
+        Feature::WriteOnly => {
+            flag(AttrKind::WriteOnly, usage(solver, position).access == ModRef::WRITE)
+        }
         Feature::NoFree => flag(
             AttrKind::NoFree,
-            !usage(solver, position).may_free
-                || solver.get::<Dereferenceable>(position).life >= Life::Frame,
+            !usage(solver, position).may_free || solver.get::<OffHeap>(position),
         ),
         Feature::Captures => {
             let Captures { other, ret } = usage(solver, position).captures;

@@ -17,6 +17,8 @@ use crate::solver::Solver;
 pub(crate) struct Context {
     demands: Vec<Demand>,
     may_be_freed: FixedBitSet,
+    /// The parameters whose objects their functions leave live.
+    spared: FixedBitSet,
 }
 
 impl Context {
@@ -79,6 +81,7 @@ pub(crate) fn explore(program: &Program) -> Context {
     let mut context = Context {
         demands: vec![Demand::NONE; count],
         may_be_freed: FixedBitSet::with_capacity(count),
+        spared: FixedBitSet::with_capacity(count),
     };
     let behaviour = Behaviour::new(program);
     // One more than the highest level among the callees that come earlier.
@@ -97,6 +100,7 @@ pub(crate) fn explore(program: &Program) -> Context {
                 function,
                 demands: Vec::with_capacity(function.flow.local_count()),
                 freed: Vec::new(),
+                spared: Vec::new(),
             };
             let mut calls = Calls { program, behaviour: &behaviour, context: &context, function };
             explorer::explore(&function.flow, &mut calls, &mut found);
@@ -108,6 +112,7 @@ pub(crate) fn explore(program: &Program) -> Context {
                 *known = known.and(demand);
             }
             context.may_be_freed.extend(found.freed.into_iter().map(Position::index));
+            context.spared.extend(found.spared.into_iter().map(Position::index));
         }
     }
     context
@@ -118,6 +123,7 @@ struct Found<'p> {
     function: &'p Function<'p>,
     demands: Vec<(Position, Demand)>,
     freed: Vec<Position>,
+    spared: Vec<Position>,
 }
 
 impl Found<'_> {
@@ -139,6 +145,10 @@ impl Findings for Found<'_> {
     fn may_be_freed(&mut self, point: Point) {
         self.freed.extend(self.position(point));
     }
+
+    fn is_spared(&mut self, param: ParamId) {
+        self.spared.push(self.function.param(param));
+    }
 }
 
 struct Calls<'a, 'p> {
@@ -146,6 +156,16 @@ struct Calls<'a, 'p> {
     behaviour: &'a Behaviour,
     context: &'a Context,
     function: &'p Function<'p>,
+}
+
+impl Calls<'_, '_> {
+    /// The parameter that argument `index` becomes, if that is known and is no copy.
+    fn param(&self, call: InstId, index: u32) -> Option<Position> {
+        let call = self.function.call(call).filter(|call| !call.has_bundles)?;
+        let (callee, param) = (&self.program[call.body?], ParamId::from_u32(index));
+        (callee.flow.body.contains(param.into()) && !is_copied(callee.param_attrs(param)))
+            .then(|| callee.param(param))
+    }
 }
 
 impl Surroundings for Calls<'_, '_> {
@@ -157,15 +177,12 @@ impl Surroundings for Calls<'_, '_> {
         self.behaviour.may_free.contains(self.function.result(call).index())
     }
 
+    fn spares(&mut self, call: InstId, index: u32) -> bool {
+        self.param(call, index).is_some_and(|param| self.context.spared.contains(param.index()))
+    }
+
     fn demand(&mut self, call: InstId, index: u32) -> Demand {
-        let Some(callee) = self.function.call(call).and_then(|call| call.body) else {
-            return Demand::NONE;
-        };
-        let (callee, param) = (&self.program[callee], ParamId::from_u32(index));
-        if !callee.flow.body.contains(param.into()) || is_copied(callee.param_attrs(param)) {
-            return Demand::NONE;
-        }
-        self.context.demand(callee.param(param))
+        self.param(call, index).map_or(Demand::NONE, |param| self.context.demand(param))
     }
 
     fn ends(&mut self, header: BlockId) -> bool {

@@ -47,7 +47,7 @@ use self::statistics::Step;
 /// Optimizes `module`, which must be valid. The result depends on nothing but the arguments.
 pub fn run(module: &mut Module, options: &Options) -> Statistics {
     let mut statistics = Statistics::new(options.timed);
-    // What is known of the C library helps, but is not written into the module.
+    // What is known of intrinsics and the C library helps, but is not written into the module.
     let mut informed = module.clone();
     for (function, attrs) in irvet_analysis::library::known_attrs(module) {
         informed.function_mut(function).attrs = attrs;

@@ -160,6 +160,11 @@ impl Pass<'_> {
                 return false;
             }
         }
+        // Where every arm is doomed anything holds, and what one of them needs is of most use.
+        let mut onward = flow.body.successors(block).filter(|&next| !flow.retreats(block, next));
+        if is_first && let Some(next) = onward.next() {
+            cross_edge(flow, future, (block, next), &mut self.now);
+        }
         let last = flow.body.terminator(block).map(|last| &flow.body[last].op);
         is_first && !matches!(last, Some(Op::Ret | Op::Resume))
     }

@@ -9,14 +9,18 @@
 //!   a branch when all its arms agree, and around a loop that surely ends.
 //! - `past` carries them down the dominator tree. That an object is live is known only until
 //!   an instruction that may free it.
+//! - `survivors` finds the objects that are live even so, because every path has accessed them
+//!   since, be it in a callee.
 
 mod future;
 mod past;
+mod survivors;
 mod uses;
 
-use irvet_ir::{BlockId, InstId, Use, Value};
+use irvet_ir::{Align, BlockId, InstId, ParamId, Use, Value};
 
 pub use self::uses::may_synchronize;
+use crate::flow::MAX_STEPS;
 use crate::{Demand, Flow, Local};
 
 /// What the explorer cannot see in a body.
@@ -26,6 +30,9 @@ pub trait Surroundings {
 
     /// Whether the call may free an object that was there before it, or let another thread do so.
     fn may_free(&mut self, call: InstId) -> bool;
+
+    /// Whether the object of argument `index` is live when the call returns, if it was before.
+    fn spares(&mut self, call: InstId, index: u32) -> bool;
 
     /// What the callee's body needs of argument `index`.
     fn demand(&mut self, call: InstId, index: u32) -> Demand;
@@ -51,25 +58,39 @@ pub trait Findings {
     /// An object may have been freed between the definition of a pointer and this point, which
     /// is its use as an operand or the definition of a pointer that is computed from it.
     fn may_be_freed(&mut self, point: Point);
+
+    /// The parameter's object is live when the function returns, if it was on entry.
+    fn is_spared(&mut self, param: ParamId);
 }
 
 pub fn explore(flow: &Flow, surroundings: &mut impl Surroundings, findings: &mut impl Findings) {
     let uses = uses::Needs::new(flow, surroundings);
     let future = future::Future::new(flow, &uses, surroundings);
     future.found.iter().for_each(|&(point, demand)| findings.holds(point, demand));
-    past::walk(flow, &uses, &future, findings);
+    let survivors = uses.may_free.then(|| survivors::Survivors::new(flow, &uses, surroundings));
+    past::walk(flow, &uses, &future, survivors.as_ref(), findings);
+    let at_returns = survivors.as_ref().map(|survivors| (survivors, survivors.at_returns(flow)));
+    for param in flow.body.params() {
+        if at_returns.is_none_or(|(survivors, alive)| survivors.contains(flow, alive, param.into()))
+        {
+            findings.is_spared(param);
+        }
+    }
 }
-
-/// How many `getelementptr`s a demand is followed through.
-const MAX_STEPS: usize = 8;
 
 /// Calls `add` for `value`, and for each pointer that it is computed from.
 fn spread(flow: &Flow, mut value: Value, mut demand: Demand, mut add: impl FnMut(Local, Demand)) {
+    // Steps that are each misaligned may add up to one that is not.
+    let (align, mut distance) = (demand.align, Some(0i32));
     for _ in 0..MAX_STEPS {
         let Some(local) = flow.local(value).filter(|_| !demand.is_none()) else { return };
         add(local, demand);
         let Some((base, step)) = flow.step(value) else { return };
         demand = demand.on_base(step, flow.null_is_valid(flow.type_of(value)));
+        distance = distance.zip(step.offset).map(|(a, b)| a.wrapping_add(b));
+        if let Some(distance) = distance {
+            demand.align = align.min(Align::of_offset(u64::from(distance as u32) | 1 << 31));
+        }
         value = base;
     }
 }

@@ -5,10 +5,11 @@
 //! an object counts as live only within the stretch in which it was accessed.
 
 use cranelift_entity::EntityRef;
-use irvet_ir::{InstId, Op, Value};
+use irvet_ir::{CastOp, InstId, Op, Value};
 use smallvec::SmallVec;
 
 use super::future::Future;
+use super::survivors::{Alive, Survivors};
 use super::uses::Needs;
 use super::{Findings, MAX_STEPS, Point, gather, passed_operands};
 use crate::{Demand, Flow, Local, ScopedTable, Time};
@@ -20,17 +21,26 @@ enum Epoch {
     After(InstId),
 }
 
-struct Past {
+struct Past<'a> {
+    flow: &'a Flow<'a>,
     known: ScopedTable<(Demand, Epoch)>,
     /// The epoch in which each value was defined.
     births: Vec<Epoch>,
     now: Epoch,
+    /// `None` if the function frees nothing.
+    survivors: Option<(&'a Survivors, Alive)>,
 }
 
-impl Past {
+impl Past<'_> {
     fn get(&self, local: Local) -> Demand {
         let (demand, epoch) = self.known.get(local);
-        if epoch == self.now { demand } else { demand.after_free() }
+        let stays = !demand.is_live || epoch == self.now || self.survives(self.flow.value(local));
+        if stays { demand } else { demand.after_free() }
+    }
+
+    fn survives(&self, pointer: Value) -> bool {
+        self.survivors
+            .is_none_or(|(survivors, alive)| survivors.contains(self.flow, alive, pointer))
     }
 
     fn learn(&mut self, facts: &[(Local, Demand)]) {
@@ -42,59 +52,70 @@ impl Past {
         }
     }
 
-    fn is_older(&self, flow: &Flow, value: Value) -> bool {
-        flow.local(value).is_some_and(|local| self.births[local.index()] != self.now)
+    fn may_be_gone(&self, value: Value) -> bool {
+        self.flow.local(value).is_some_and(|local| self.births[local.index()] != self.now)
+            && !self.survives(value)
     }
 
-    fn report(&self, flow: &Flow, point: Point, value: Value, findings: &mut impl Findings) {
-        let demand = gather(flow, value, MAX_STEPS, &|local| self.get(local));
+    fn report(&self, point: Point, value: Value, findings: &mut impl Findings) {
+        let demand = gather(self.flow, value, MAX_STEPS, &|local| self.get(local));
         if !demand.is_none() {
             findings.holds(point, demand);
         }
     }
 
-    fn report_operand(&self, flow: &Flow, at: irvet_ir::Use, findings: &mut impl Findings) {
-        let value = flow.body[at.user].operands[at.operand as usize];
-        self.report(flow, Point::Operand(at), value, findings);
-        if self.is_older(flow, value) {
+    fn report_operand(&self, at: irvet_ir::Use, findings: &mut impl Findings) {
+        let value = self.flow.body[at.user].operands[at.operand as usize];
+        self.report(Point::Operand(at), value, findings);
+        if self.may_be_gone(value) {
             findings.may_be_freed(Point::Operand(at));
         }
     }
 }
 
-pub(super) fn walk(flow: &Flow, needs: &Needs, future: &Future, findings: &mut impl Findings) {
+pub(super) fn walk(
+    flow: &Flow,
+    needs: &Needs,
+    future: &Future,
+    survivors: Option<&Survivors>,
+    findings: &mut impl Findings,
+) {
     let (body, start) = (flow.body, Epoch::Join(flow.body.entry()));
     let epochs = epochs_at_start(flow, needs);
     let mut past = Past {
+        flow,
         known: ScopedTable::new(vec![(Demand::NONE, start); flow.local_count()]),
         births: vec![start; flow.local_count()],
         now: start,
+        survivors: None,
     };
     for &(block, depth) in flow.tree_order() {
         past.known.enter(depth);
         past.now = epochs[block.index()];
+        past.survivors = survivors.map(|all| (all, all.at_start(block)));
         past.learn(future.at_start(block));
         for &id in body[block].insts() {
             let (inst, summary) = (&body[id], needs.summary(id));
             past.learn(needs.of(summary));
-            passed_operands(flow, id).for_each(|(at, _)| past.report_operand(flow, at, findings));
+            passed_operands(flow, id).for_each(|(at, _)| past.report_operand(at, findings));
             if summary.may_free {
                 past.now = Epoch::After(id);
             }
+            past.survivors = survivors.map(|all| (all, all.after(block, id)));
             let result = flow.result(id);
             past.births[result.index()] = past.now;
             let sources = match inst.op {
-                Op::Gep(_) | Op::Freeze => &inst.operands[..1],
+                Op::Gep(_) | Op::Cast(CastOp::BitCast) | Op::Freeze => &inst.operands[..1],
                 Op::Select => &inst.operands[1..],
                 _ => continue,
             };
-            if sources.iter().any(|&source| past.is_older(flow, source)) {
+            if sources.iter().any(|&source| past.may_be_gone(source)) {
                 findings.may_be_freed(Point::Definition(result));
             }
         }
         for &at in flow.phi_uses(block) {
             if flow.module.cx[body[at.user].ty].is_ptr() {
-                past.report_operand(flow, at, findings);
+                past.report_operand(at, findings);
             }
         }
     }

@@ -23,6 +23,8 @@ pub(super) struct Summary {
 pub(super) struct Needs {
     summaries: Vec<Summary>,
     needs: Vec<(Local, Demand)>,
+    /// Whether any instruction may.
+    pub(super) may_free: bool,
 }
 
 impl Needs {
@@ -46,7 +48,7 @@ impl Needs {
             };
             summaries[id.index()] = Summary { start, end: needs.len() as u32, may_stop, may_free };
         }
-        Self { summaries, needs }
+        Self { may_free: summaries.iter().any(|summary| summary.may_free), summaries, needs }
     }
 
     #[inline]
@@ -147,6 +149,7 @@ fn call_needs(
             need(pointer, access.with_attrs(site.attr_sets(AttrPosition::Param(index)), true));
         }
     } else if site.intrinsic() == Some(Intrinsic::Assume) {
+        need(args[0], Demand::DEFINED);
         for (tag, operands) in site.inst.bundles() {
             if let Some(demand) = assumption(flow, module.cx[tag].as_bytes(), operands) {
                 need(operands[0], demand);

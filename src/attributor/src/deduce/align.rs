@@ -2,7 +2,7 @@
 //! the smaller. A step keeps only the alignment that its offset has too.
 
 use irvet_analysis::Demand;
-use irvet_analysis::pointer::{GlobalAddress, constant_word, has_fixed_size};
+use irvet_analysis::pointer::{GlobalAddress, constant_word, has_fixed_size, numeric_address};
 use irvet_ir::{Align, AttrKind, AttrSet, ConstId, ConstKind, Inst, MdKind, Op};
 
 use super::value_fact::{self, ValueFact};
@@ -61,7 +61,7 @@ impl ValueFact for Alignment {
                 global.align.or(has_fixed_size(module, ty).then(|| module.layout.abi_align(ty)))?;
             Some(own.min(Align::of_offset(address.offset as u64)))
         });
-        align.unwrap_or(Align::ONE)
+        align.or(numeric_address(module, constant).map(Align::of_offset)).unwrap_or(Align::ONE)
     }
 
     /// On a `byval` argument, `align` is that of the callee's copy.
@@ -90,9 +90,6 @@ impl ValueFact for Alignment {
             (_, Some((_, step))) if step.align > Align::ONE => {
                 step.align.min(solver.get::<Self>(program.operand(site, 0)))
             }
-            (Op::Load(_), _) => solver
-                .constant_load(site)
-                .map_or(Align::ONE, |loaded| Self::of_constant(program, loaded)),
             _ => Align::ONE,
         }
     }

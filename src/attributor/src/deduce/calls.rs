@@ -13,13 +13,14 @@ use crate::solver::Solver;
 pub(crate) struct Callee<'p> {
     /// `None` for a function that is not known at all.
     pub(crate) global: Option<(GlobalId, &'p AttrList)>,
-    /// The body, if it is the one that runs.
+    /// The body, if it is the one that runs and the call has its type.
     pub(crate) body: Option<FuncId>,
+    /// The same, whatever type the call has. It tells the call's effects, but not whose operands
+    /// are which parameters.
+    pub(crate) code: Option<FuncId>,
 }
 
 impl<'p> Callee<'p> {
-    const UNKNOWN: Self = Self { global: None, body: None };
-
     pub(crate) fn attrs(&self, program: &'p Program, position: AttrPosition) -> &'p AttrSet {
         &program.module.cx[self.global.map(|(_, attrs)| attrs.get(position)).unwrap_or_default()]
     }
@@ -40,11 +41,15 @@ impl<'p> Solver<'p> {
         match call.target {
             Some((global, target)) => {
                 let body = self.program.call_info(site).body;
-                callees.push(Callee { global: Some((global, &target.attrs)), body });
+                callees.push(Callee { global: Some((global, &target.attrs)), body, code: body });
             }
             None => match self.indirect_callees(site, call) {
                 Some(known) => return known,
-                None => callees.push(Callee::UNKNOWN),
+                None => {
+                    let named = self.program.call_info(site).named;
+                    let code = named.filter(|&named| self.program[named].is_exact);
+                    callees.push(Callee { global: None, body: None, code });
+                }
             },
         }
         callees
@@ -69,7 +74,7 @@ impl<'p> Solver<'p> {
             let target = module.get(global)?.as_function().filter(|to| to.ty == call.call.fn_ty)?;
             // `!callees` is no use of a function, which may then be taken to have no such caller.
             let body = program.exact_body(global).filter(|&body| program[body].is_open);
-            Some(Callee { global: Some((global, &target.attrs)), body })
+            Some(Callee { global: Some((global, &target.attrs)), body, code: body })
         };
         callable.map(callee).collect()
     }

@@ -131,7 +131,10 @@ impl ValueFact for Dereferenceable {
     fn of_attrs(program: &Program, position: Position, attrs: &AttrSet) -> Extent {
         let size = |kind| attrs.type_arg(kind).map_or(0, |ty| program.module.layout.store_size(ty));
         let copy = match program.place(position) {
-            Place::Param(..) => Extent::new(size(AttrKind::ByVal), Life::Frame),
+            Place::Param(..) => Self::meet(
+                Extent::new(size(AttrKind::ByVal), Life::Frame),
+                Extent::new(size(AttrKind::InAlloca), Life::Now),
+            ),
             // The other attributes of a `byval` argument describe the copy.
             Place::Operand { .. } if program.attr_sets(position).any(is_copied) => {
                 return Extent::NONE;
@@ -174,9 +177,6 @@ impl ValueFact for Dereferenceable {
                 };
                 Extent { unless_null: left(unless_null), surely: left(surely), life }
             }
-            (Op::Load(_), _) => solver
-                .constant_load(site)
-                .map_or(Extent::NONE, |loaded| Self::of_constant(program, loaded)),
             _ => Extent::NONE,
         }
     }

@@ -8,9 +8,12 @@
 use irvet_analysis::Time;
 use irvet_analysis::pointer::{BlockAccess, GlobalAddress};
 use irvet_ir::attr::{MemoryEffects, MemoryLocation, ModRef};
-use irvet_ir::{AttrKind, AttrPosition, AttrSet, CallSite, Dialect, InstId, Op, Ordering, Type};
+use irvet_ir::{
+    AttrKind, AttrPosition, AttrSet, CallSite, Dialect, InstId, Op, Ordering, Type, Value,
+};
 
 use super::calls::Callee;
+use super::origins::Origin;
 use super::{NoAlias, Origins, PointerUsage};
 use crate::program::{FuncId, Function, Place, Position, Program, Site};
 use crate::solver::{Deduction, Lattice, Solver};
@@ -130,7 +133,32 @@ impl Effects<'_, '_> {
         if inst.is_volatile() {
             self.add(MemoryLocation::Inaccessible, access);
         }
-        self.add_access(self.function.address(id), access);
+        let (site, address) = (self.function.site(id), self.function.address(id));
+        match access {
+            _ if self.covers_all_pointers(access) => {}
+            // What it reads, this very call has written.
+            ModRef::READ if self.solver.program.objects.reaching(site).is_some() => {}
+            ModRef::READ
+                if self.solver.is_idle_load(self.function, id)
+                    || self.solver.reads_constant(self.function, id) =>
+            {
+                self.add_unseen_read(address);
+            }
+            _ => self.add_access(address, access),
+        }
+    }
+
+    /// A pointer of unknown origin may be a copy of some parameter, whose `readnone` forbids even
+    /// such a read. So the read must then show in the function's effects.
+    fn add_unseen_read(&mut self, pointer: Position) {
+        let program = self.solver.program;
+        let is_named = |origin: Origin| match program.place(origin.position) {
+            Place::Inst(site) => matches!(program.inst(site).op, Op::Alloca { .. }),
+            _ => true,
+        };
+        if !self.solver.get::<Origins>(pointer).all(is_named) {
+            self.add_access(pointer, ModRef::READ);
+        }
     }
 
     fn add_call(&mut self, site: Site) {
@@ -154,8 +182,13 @@ impl Effects<'_, '_> {
             }
             let argument = program.argument(site, index);
             if program.is_pointer(argument) {
-                let access = self.solver.argument_usage(site, index).access;
-                self.add_access(argument, access);
+                let usage = self.solver.argument_usage(site, index);
+                self.add_access(argument, usage.access);
+                if usage.touches() != usage.access {
+                    self.add_unseen_read(argument);
+                }
+            } else if is_vector_param(program, call.inst.args()[index as usize], argument) {
+                self.add(MemoryLocation::Argument, on_arguments);
             } else if holds_pointers(program, argument) {
                 self.unknown |= on_arguments;
                 self.add_other(on_arguments);
@@ -242,6 +275,13 @@ pub(super) fn holds_pointers(program: &Program, position: Position) -> bool {
     cx[program.type_of(position)].members().iter().any(|&member| holds(cx, &cx[member]))
 }
 
+/// Whether `value`, which stands at `position`, is a parameter that is a vector of pointers.
+fn is_vector_param(program: &Program, value: Value, position: Position) -> bool {
+    value.as_param().is_some()
+        && program.module.cx[program.type_of(position)].is_vector()
+        && holds_pointers(program, position)
+}
+
 impl Solver<'_> {
     /// What a call may do to memory, with the accesses that its arguments' attributes make.
     pub(crate) fn call_effects(&mut self, site: Site) -> MemoryEffects {
@@ -254,12 +294,18 @@ impl Solver<'_> {
 
     /// What a call may do to memory, where argument memory is the callee's.
     pub(crate) fn call_memory(&mut self, site: Site) -> MemoryEffects {
-        let (program, call) = (self.program, self.program.call(site));
-        self.callees(site, call).into_iter().fold(MemoryEffects::NONE, |all, callee| {
-            let deduced = callee
-                .body
-                .map_or(MemoryEffects::ANY, |body| self.get::<Memory>(body) | call.bundle_memory());
-            all | deduced & declared_memory(program, call, callee)
-        })
+        let call = self.program.call(site);
+        let callees = self.callees(site, call).into_iter();
+        callees.fold(MemoryEffects::NONE, |all, callee| all | self.callee_memory(call, callee))
+    }
+
+    pub(super) fn callee_memory(&mut self, call: CallSite, callee: Callee) -> MemoryEffects {
+        let deduced = match (callee.body, callee.code) {
+            (Some(body), _) => self.get::<Memory>(body),
+            // A number may arrive as a pointer, and a pointer as a number.
+            (_, Some(code)) => MemoryEffects::everywhere(self.get::<Memory>(code).anywhere()),
+            _ => MemoryEffects::ANY,
+        };
+        (deduced | call.bundle_memory()) & declared_memory(self.program, call, callee)
     }
 }

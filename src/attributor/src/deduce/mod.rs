@@ -1,6 +1,8 @@
 //! The abstract attributes, one in each file. `property` and `value_fact` hold the patterns that
-//! several share, and `calls` says what a call may reach.
+//! several share, `calls` says what a call may reach, `reads` which loads go unseen, and `tables`
+//! what they find in memory that never changes.
 
+mod ahead;
 mod align;
 mod calls;
 mod dereferenceable;
@@ -15,14 +17,18 @@ mod norecurse;
 mod nosync;
 mod noundef;
 mod nounwind;
+mod off_heap;
 mod origins;
 mod potential;
 mod property;
+mod reads;
+mod tables;
 mod usage;
 mod value_fact;
 mod values;
 mod willreturn;
 
+pub(crate) use self::ahead::Ahead;
 pub(crate) use self::align::Alignment;
 pub(crate) use self::dereferenceable::{Dereferenceable, Life};
 pub(crate) use self::fp_class::FpClass;
@@ -36,6 +42,7 @@ pub(crate) use self::norecurse::Recursion;
 pub(crate) use self::nosync::{NoSync, NonConvergent};
 pub(crate) use self::noundef::NoUndef;
 pub(crate) use self::nounwind::NoUnwind;
+pub(crate) use self::off_heap::OffHeap;
 pub(crate) use self::origins::Origins;
 pub(crate) use self::potential::Potential;
 pub(crate) use self::property::Property;
@@ -76,6 +83,7 @@ macro_rules! deductions {
 }
 
 deductions! {
+    ahead: Ahead,
     alignment: Alignment,
     block_reach: BlockReach,
     dereferenceable: Dereferenceable,
@@ -90,6 +98,7 @@ deductions! {
     no_unwind: NoUnwind,
     non_convergent: NonConvergent,
     non_null: NonNull,
+    off_heap: OffHeap,
     origins: Origins,
     pointer_usage: PointerUsage,
     silent: Silent,

@@ -3,10 +3,10 @@
 //! A *result* is `noalias` if it comes only from null and from fresh allocations of which no other
 //! copy is kept.
 //!
-//! A *parameter* is `noalias` if its argument is at every call site. That holds if the callee does
-//! not use the memory at all. Otherwise the argument must point into objects that only the caller
-//! knows, the caller must have made no copy that can reach the call, and any other operand that
-//! points into one of them must not take part in a write.
+//! A *parameter* is `noalias` if no memory is accessed through it, or if its argument is at every
+//! call site. The argument must point into objects that only the caller knows, the caller must have
+//! made no copy that can reach the call, and any other operand that points into one of them must
+//! not take part in a write.
 
 use irvet_ir::attr::ModRef;
 use irvet_ir::{AttrKind, AttrPosition, ConstKind, Op};
@@ -46,6 +46,7 @@ impl Deduction for NoAlias {
             Place::Param(function, param) => {
                 let function = &program[function];
                 is_copied(function.param_attrs(param))
+                    || is_untouched(solver.get::<PointerUsage>(position))
                     || !function.is_open
                         && function.callers.iter().all(|&call| {
                             !solver.may_run(call)
@@ -56,6 +57,10 @@ impl Deduction for NoAlias {
             _ => false,
         }
     }
+}
+
+fn is_untouched(usage: Usage) -> bool {
+    usage.touches().is_empty() && !usage.escapes()
 }
 
 fn points_nowhere(solver: &Solver, seen_from: Position, origin: Origin) -> bool {
@@ -71,7 +76,7 @@ fn of_argument(solver: &mut Solver, site: Site, index: u32) -> bool {
     let (program, call) = (solver.program, solver.program.call(site));
     let (flow, argument) = (&program[site.function].flow, program.argument(site, index));
     let own = solver.argument_usage(site, index);
-    if own.access.is_empty() && !own.escapes() {
+    if is_untouched(own) {
         return true;
     }
     let origins = solver.get::<Origins>(argument);
@@ -86,11 +91,8 @@ fn of_argument(solver: &mut Solver, site: Site, index: u32) -> bool {
             Place::Inst(birth) if matches!(program.inst(birth).op, Op::Alloca { .. }) => true,
             _ => solver.get::<NoAlias>(origin.position),
         };
-        is_own && {
-            let (copied, now) =
-                (solver.get::<PointerUsage>(origin.position).first_copy, flow.time(site.inst));
-            copied > now || copied == now && !flow.is_on_cycle(site.inst)
-        }
+        is_own
+            && !flow.may_follow(site.inst, solver.get::<PointerUsage>(origin.position).first_copy)
     };
     origins.all(is_unshared)
         && call.call.bundles.is_empty()
@@ -112,6 +114,6 @@ fn are_disjoint(solver: &mut Solver, objects: OriginSet, pointer: Position) -> b
 
 fn cannot_conflict(own: Usage, other: Usage) -> bool {
     !other.escapes()
-        && (other.access.is_empty()
+        && (other.touches().is_empty()
             || !own.escapes() && !(own.access | other.access).contains(ModRef::WRITE))
 }

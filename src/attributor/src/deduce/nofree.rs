@@ -4,7 +4,7 @@
 //! function free what it has allocated itself.
 
 use irvet_analysis::allocation::AllocatorCall;
-use irvet_ir::{AttrKind, CallSite, Inst, Op};
+use irvet_ir::{AttrKind, AttrSet, CallSite, Inst, Op};
 
 use super::Origins;
 use super::calls::Callee;
@@ -18,6 +18,10 @@ deduce_property!(NoFree);
 
 impl Property for NoFree {
     const ATTRIBUTE: Option<AttrKind> = Some(AttrKind::NoFree);
+
+    fn follows_from(attrs: &AttrSet) -> bool {
+        !may_write(attrs.memory())
+    }
 
     /// The personality frees the exception at the end of a handler.
     fn is_broken_by(inst: &Inst) -> bool {

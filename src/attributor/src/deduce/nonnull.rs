@@ -4,7 +4,7 @@
 //! an access nor an allocation nor `inbounds` proves anything.
 
 use irvet_analysis::Demand;
-use irvet_analysis::pointer::GlobalAddress;
+use irvet_analysis::pointer::{GlobalAddress, numeric_address};
 use irvet_ir::{
     AddrSpace, AttrKind, AttrSet, CastOp, ConstId, ConstKind, Flags, GlobalKind, Inst, IntPred,
     Linkage, MdKind, Op,
@@ -13,7 +13,7 @@ use irvet_ir::{
 use super::NoUndef;
 use super::value_fact::{self, ValueFact};
 use super::values::int_bits;
-use crate::program::{Position, Program, Site, is_copied};
+use crate::program::{Place, Position, Program, Site, is_copied};
 use crate::solver::{Deduction, Solver};
 
 pub(crate) struct NonNull;
@@ -28,8 +28,27 @@ impl Deduction for NonNull {
     }
 
     fn update(solver: &mut Solver, position: Position, _: bool) -> bool {
-        value_fact::update::<Self>(solver, position)
+        value_fact::update::<Self>(solver, position) || replaces_null(solver, position)
     }
+}
+
+/// Whether `position` is `select (p != null), p, q` of a `q` that is not null. Unlike a branch, a
+/// `select` may test `undef`, which might then be null where it is chosen.
+fn replaces_null(solver: &mut Solver, position: Position) -> bool {
+    let program = solver.program;
+    let Place::Inst(site) = program.place(position) else { return false };
+    let (body, inst) = (program[site.function].flow.body, program.inst(site));
+    let test = inst.operands.first().and_then(|test| test.as_inst()).map(|test| &body[test]);
+    let Some(test) = test.filter(|_| inst.op == Op::Select) else { return false };
+    let (tested, other) = match test.op {
+        Op::ICmp(IntPred::Ne) => (1, 2),
+        Op::ICmp(IntPred::Eq) => (2, 1),
+        _ => return false,
+    };
+    test.operands[0] == inst.operands[tested]
+        && test.operands[1].as_const().is_some_and(|id| program.module.cx[id].is_zero())
+        && solver.get::<NonNull>(program.operand(site, other))
+        && solver.get::<NoUndef>(program.operand(site, tested))
 }
 
 impl ValueFact for NonNull {
@@ -44,6 +63,7 @@ impl ValueFact for NonNull {
     fn of_constant(program: &Program, constant: ConstId) -> bool {
         let module = program.module;
         module.cx[constant].kind == ConstKind::Poison
+            || numeric_address(module, constant).is_some_and(|address| address != 0)
             || GlobalAddress::of(module, constant).is_some_and(|address| {
                 let global = &module[address.global];
                 matches!(global.kind, GlobalKind::Function(_) | GlobalKind::Variable(_))
@@ -101,9 +121,6 @@ impl ValueFact for NonNull {
                     })
             }
             Op::Freeze => solver.get::<NoUndef>(operand(0)) && solver.get::<Self>(operand(0)),
-            Op::Load(_) => {
-                solver.constant_load(site).is_some_and(|loaded| Self::of_constant(program, loaded))
-            }
             _ => false,
         }
     }

@@ -39,14 +39,14 @@ impl Recursion {
                 }
                 for callee in solver.callees(site, call) {
                     let named = callee.global.and_then(|(global, _)| program.function_of(global));
-                    edges.extend(named.map(|to| (id.index(), to.index())));
+                    edges.extend(named.or(callee.code).map(|to| (id.index(), to.index())));
                     // `nocallback` has no effect on a function that the module defines.
                     let is_leaf = callee.has(program, AttrKind::NoRecurse)
                         || named.is_none()
                             && (callee.has(program, AttrKind::NoCallback)
                                 || callee.global.is_some()
                                     && call.has_attr(AttrPosition::Function, AttrKind::NoCallback));
-                    if callee.body.is_none() && !is_leaf {
+                    if callee.code.is_none() && !is_leaf {
                         edges.push((id.index(), outside));
                     }
                 }

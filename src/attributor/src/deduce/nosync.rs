@@ -2,7 +2,7 @@
 
 use irvet_analysis::explorer::may_synchronize;
 use irvet_analysis::pointer::BlockAccess;
-use irvet_ir::{AttrKind, AttrPosition, CallSite, Inst};
+use irvet_ir::{AttrKind, AttrPosition, AttrSet, CallSite, Inst};
 
 use super::calls::Callee;
 use super::memory::{declared_memory, may_write};
@@ -15,6 +15,10 @@ deduce_property!(NoSync);
 
 impl Property for NoSync {
     const ATTRIBUTE: Option<AttrKind> = Some(AttrKind::NoSync);
+
+    fn follows_from(attrs: &AttrSet) -> bool {
+        !may_write(attrs.memory()) && !attrs.has(AttrKind::Convergent)
+    }
 
     fn is_broken_by(inst: &Inst) -> bool {
         inst.is_volatile() || may_synchronize(inst)

@@ -44,11 +44,12 @@ fn makes_no_poison(solver: &mut Solver, position: Position) -> bool {
         let inst = program.inst(site);
         let is_undefined = match inst.op {
             Op::Select => !solver.get::<NoUndef>(program.operand(site, 0)),
-            // LangRef, `memory`: under a caller that may only write a variable, reading it gives poison.
+            // LangRef, `memory`: under a caller that may only write a variable, reading it first
+            // gives poison.
             Op::Load(_) => {
                 let is_free = match program.objects.slot_of(site) {
-                    Some(slot) => slot.is_private,
-                    None => reads_constant(program, inst),
+                    Some(slot) => slot.is_own || program.objects.reaching(site).is_some(),
+                    None => solver.reads_constant(&program[site.function], site.inst),
                 };
                 !is_free || inst.metadata.get(MdKind::NoFpClass).is_some()
             }
@@ -68,13 +69,6 @@ fn makes_no_poison(solver: &mut Solver, position: Position) -> bool {
             && is_met::<Values>(solver, position, metadata)
             && is_met::<FpClass>(solver, position, metadata)
             && !may_violate_untracked(program, position, metadata)
-}
-
-fn reads_constant(program: &Program, load: &Inst) -> bool {
-    let address = load.operands[0].as_const().and_then(|id| GlobalAddress::of(program.module, id));
-    address
-        .and_then(|address| program.module[address.global].as_variable())
-        .is_some_and(|variable| variable.is_constant)
 }
 
 /// Whether the value has the fact `F` that the attributes and metadata on it ask for.
@@ -135,14 +129,20 @@ impl ValueFact for NoUndef {
     }
 
     fn of_attrs(program: &Program, position: Position, attrs: &AttrSet) -> bool {
-        attrs.implies(AttrKind::NoUndef, true)
+        // LangRef: such a pointer "is exactly one of `dereferenceable` or null", and so no poison.
+        attrs.has(AttrKind::DereferenceableOrNull)
+            || attrs.implies(AttrKind::NoUndef, true)
             || is_copied(attrs) && matches!(program.place(position), Place::Param(..))
     }
 
     fn of_metadata(_: &Program, _: Site, inst: &Inst) -> bool {
-        [MdKind::NoUndef, MdKind::Dereferenceable]
+        [MdKind::NoUndef, MdKind::Dereferenceable, MdKind::DereferenceableOrNull]
             .into_iter()
             .any(|kind| inst.metadata.get(kind).is_some())
+    }
+
+    fn of_any_part(program: &Program, numbers: ConstId) -> bool {
+        Self::of_constant(program, numbers)
     }
 
     fn of_demand(demand: Demand) -> bool {
@@ -154,11 +154,6 @@ impl ValueFact for NoUndef {
         let flags = inst.flags - Flags::FAST;
         let operands = match &inst.op {
             Op::Alloca { .. } | Op::Freeze => return true,
-            Op::Load(_) => {
-                return solver
-                    .constant_load(site)
-                    .is_some_and(|loaded| Self::of_constant(program, loaded));
-            }
             Op::Call(_) if program.call(site).intrinsic().is_some_and(is_total) => {
                 1..inst.operands.len()
             }

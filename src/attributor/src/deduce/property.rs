@@ -5,7 +5,7 @@
 //! Assuming it around a cycle of calls is sound, because a run that breaks it has a first
 //! instruction that does.
 
-use irvet_ir::{AttrKind, CallSite, Inst};
+use irvet_ir::{AttrKind, AttrSet, CallSite, Inst};
 
 use super::calls::Callee;
 use crate::program::{FuncId, Site};
@@ -14,6 +14,12 @@ use crate::solver::{Deduction, Solver, Tabled};
 pub(crate) trait Property: Deduction<Key = FuncId, State = bool> + Tabled {
     /// The attribute that states the property.
     const ATTRIBUTE: Option<AttrKind>;
+
+    /// Whether these attributes of a function, none of which states the property, bind its calls
+    /// to it.
+    fn follows_from(_: &AttrSet) -> bool {
+        false
+    }
 
     /// Whether one of a function's special instructions may break it.
     fn is_broken_by(inst: &Inst) -> bool;
@@ -37,10 +43,11 @@ pub(super) fn update<P: Property>(solver: &mut Solver, function: FuncId) -> bool
     P::ATTRIBUTE.is_some_and(|kind| function.attrs.has(kind))
         || function.special.iter().all(|&id| {
             !P::is_broken_by(&function.flow.body[id]) || !solver.is_live(function.site(id))
-        }) && function
-            .calls
-            .iter()
-            .all(|call| !solver.is_live(call.site) || P::is_kept_by_call(solver, call.site))
+        }) && (P::follows_from(function.attrs)
+            || function
+                .calls
+                .iter()
+                .all(|call| !solver.is_live(call.site) || P::is_kept_by_call(solver, call.site)))
 }
 
 /// Makes a [`Property`] that has no other conditions a deduction.
@@ -71,7 +78,7 @@ impl Solver<'_> {
         P::decided_by_call(self, site, call).unwrap_or_else(|| {
             self.callees(site, call).into_iter().all(|callee| {
                 P::ATTRIBUTE.is_some_and(|kind| callee.has(program, kind))
-                    || match callee.body {
+                    || match callee.code {
                         Some(body) => self.get::<P>(body),
                         None => P::is_implied(self, site, call, callee),
                     }

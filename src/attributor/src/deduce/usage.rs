@@ -4,7 +4,8 @@
 //! The state is a set of permissions that only grows, and is the union over the live uses. A copy
 //! is followed where that is possible: through steps and merges, local memory, and the result of
 //! a call that may return it. A copy that is lost sight of captures the provenance. For a
-//! parameter, all that its function may do to argument memory may then be done through it.
+//! parameter, all that its function may do to argument memory may then be done through it,
+//! unless nothing that lies ahead could pick the copy up again.
 
 use irvet_analysis::Time;
 use irvet_analysis::pointer::BlockAccess;
@@ -14,8 +15,9 @@ use irvet_ir::{
     Use, Value,
 };
 
+use super::ahead::Hazard;
 use super::calls::Callee;
-use super::memory::{declared_memory, implicit_access, may_write};
+use super::memory::{implicit_access, may_write};
 use super::{Memory, NoFree, NoSync, NoUnwind, WillReturn};
 use crate::program::{Function, Place, Position, Site};
 use crate::solver::{Deduction, Lattice, Solver};
@@ -24,7 +26,11 @@ use crate::solver::{Deduction, Lattice, Solver};
 pub(crate) struct Usage {
     pub(crate) captures: Captures,
     pub(crate) access: ModRef,
+    /// There may also be a load whose result is ignored, which `writeonly` allows.
+    pub(crate) reads_idly: bool,
     pub(crate) may_free: bool,
+    /// A copy that is lost sight of may be used before the function returns.
+    comes_back: bool,
     /// The earliest that a copy is made whose [`Origins`](super::Origins) may not name the pointer.
     pub(crate) first_copy: Time,
 }
@@ -34,7 +40,9 @@ impl Lattice for Usage {
         Self {
             captures: Captures::NONE,
             access: ModRef::empty(),
+            reads_idly: false,
             may_free: false,
+            comes_back: false,
             first_copy: Time::NEVER,
         }
     }
@@ -43,7 +51,9 @@ impl Lattice for Usage {
         Self {
             captures: self.captures | other.captures,
             access: self.access | other.access,
+            reads_idly: self.reads_idly | other.reads_idly,
             may_free: self.may_free | other.may_free,
+            comes_back: self.comes_back | other.comes_back,
             first_copy: self.first_copy.min(other.first_copy),
         }
     }
@@ -64,6 +74,11 @@ impl Usage {
 
     fn copied_at(self, time: Time) -> Self {
         Self { first_copy: self.first_copy.min(time), ..self }
+    }
+
+    /// Every access, observed or not.
+    pub(crate) fn touches(&self) -> ModRef {
+        if self.reads_idly { self.access | ModRef::READ } else { self.access }
     }
 
     /// Whether a copy that can access memory may be kept, other than as the result.
@@ -87,7 +102,9 @@ impl Usage {
         let access = (self.access | implicit_access(attrs)) & attrs.pointer_access();
         let may_free =
             self.may_free && access.contains(ModRef::WRITE) && !attrs.has(AttrKind::NoFree);
-        Self { captures: self.captures & attrs.captures(), access, may_free, ..self }
+        // `readonly` cannot stand beside `writeonly`.
+        let reads_idly = self.reads_idly && attrs.pointer_access().contains(ModRef::READ);
+        Self { captures: self.captures & attrs.captures(), access, reads_idly, may_free, ..self }
     }
 }
 
@@ -120,15 +137,15 @@ fn allowed_on_arguments(attrs: &AttrSet) -> ModRef {
 
 fn of_param(solver: &mut Solver, function: &Function, param: ParamId) -> Usage {
     let mut usage = solver.usage_of(function, param.into());
-    if usage.escapes() {
-        let mut access = solver.get::<Memory>(function.id).get(MemoryLocation::Argument);
-        // Another thread may use the copy before the function returns.
-        if !solver.get::<NoSync>(function.id) && may_write(solver.get::<Memory>(function.id)) {
-            access = ModRef::all();
-        }
-        usage.access |=
-            access | (ModRef::READ - function.attrs.memory().get(MemoryLocation::Argument));
-        usage.may_free |= access.contains(ModRef::WRITE);
+    // Another thread may use the copy before the function returns.
+    if usage.escapes()
+        && !solver.get::<NoSync>(function.id)
+        && may_write(solver.get::<Memory>(function.id))
+    {
+        usage.access = ModRef::all();
+    } else if usage.comes_back {
+        usage.access |= solver.get::<Memory>(function.id).get(MemoryLocation::Argument)
+            | (ModRef::READ - function.attrs.memory().get(MemoryLocation::Argument));
     }
     usage.access &= allowed_on_arguments(function.attrs);
     usage.may_free = usage.may_free && !solver.get::<NoFree>(function.id);
@@ -150,7 +167,6 @@ impl<'p> Solver<'p> {
             return Usage::best();
         }
         let (now, result) = (flow.time(at.user), function.result(at.user));
-        let lost = Usage::capturing(CaptureParts::all()).copied_at(now);
         // The address of a volatile access can be seen from outside.
         let access = |access| {
             let seen =
@@ -158,6 +174,9 @@ impl<'p> Solver<'p> {
             Usage { access, ..Usage::capturing(seen) }
         };
         match (&inst.op, at.operand as usize) {
+            (Op::Load(_), _) if self.is_idle_load(function, at.user) => {
+                Usage { reads_idly: true, ..Usage::best() }
+            }
             (Op::Load(_), _) => access(ModRef::READ),
             (Op::Store(_), 1) => access(ModRef::WRITE),
             (Op::CmpXchg { .. } | Op::AtomicRmw(..), 0) => access(ModRef::all()),
@@ -165,7 +184,7 @@ impl<'p> Solver<'p> {
             (Op::Store(_), _) => match program.objects.slot_of(site).filter(|slot| slot.is_private)
             {
                 Some(slot) => self.get::<PointerUsage>(slot.position).copied_at(now),
-                None => lost,
+                None => self.lost(site, CaptureParts::all()),
             },
             (Op::Phi, index) => {
                 let from = inst.operands[index + 1].as_block().expect("a value and its block");
@@ -173,10 +192,9 @@ impl<'p> Solver<'p> {
                 if is_live { self.get::<PointerUsage>(result) } else { Usage::best() }
             }
             (Op::Select, _) => self.get::<PointerUsage>(result),
-            (Op::Gep(_), _) => match flow.step(at.user.into()) {
-                Some((_, step)) if step.offset == Some(0) => self.get::<PointerUsage>(result),
-                Some(_) => self.get::<PointerUsage>(result).moved(),
-                None => lost,
+            _ if let Some((_, step)) = flow.step(at.user.into()) => match step.offset {
+                Some(0) => self.get::<PointerUsage>(result),
+                _ => self.get::<PointerUsage>(result).moved(),
             },
             (Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast) | Op::Freeze, _)
                 if program.is_pointer(result) =>
@@ -223,10 +241,30 @@ impl<'p> Solver<'p> {
                     _ if program.call(site).intrinsic() == Some(irvet_ir::Intrinsic::Assume) => {
                         Usage::best()
                     }
-                    _ => Usage { access: ModRef::all(), may_free: true, ..lost },
+                    _ => Usage {
+                        access: ModRef::all(),
+                        may_free: true,
+                        ..self.lost(site, CaptureParts::all())
+                    },
                 }
             }
-            _ => lost,
+            _ => self.lost(site, CaptureParts::all()),
+        }
+    }
+
+    /// `site` leaves these parts of the pointer where they are not followed.
+    fn lost(&mut self, site: Site, parts: CaptureParts) -> Usage {
+        let usage = Usage::capturing(parts);
+        if !usage.escapes() {
+            return usage;
+        }
+        let result = &self.program.module.cx[self.program.inst(site).ty];
+        let may_be_result = result.is_value() && !result.is_int();
+        Usage {
+            may_free: self.lies_ahead(Hazard::Free, site),
+            comes_back: may_be_result || self.lies_ahead(Hazard::Pickup, site),
+            first_copy: self.program[site.function].flow.time(site.inst),
+            ..usage
         }
     }
 
@@ -235,13 +273,14 @@ impl<'p> Solver<'p> {
         let Captures { other, ret } = passed.captures;
         let is_copied = (other | ret).intersects(CaptureParts::PROVENANCE);
         let first_copy = if is_copied { now } else { Time::NEVER };
-        let usage = Usage { captures: Captures::anyhow(other), first_copy, ..passed };
+        let usage = Usage { captures: Captures::NONE, comes_back: false, first_copy, ..passed };
+        let usage = usage.join(self.lost(site, other));
         let result = self.program.result(site);
         if ret.is_empty() || self.program.type_of(result) == TypeId::VOID {
             return usage;
         }
         if !self.program.is_pointer(result) {
-            return usage.join(Usage::capturing(ret));
+            return usage.join(self.lost(site, ret));
         }
         let mut copy = self.get::<PointerUsage>(result).moved();
         copy.captures = copy.captures & Captures::anyhow(ret);
@@ -300,10 +339,7 @@ impl<'p> Solver<'p> {
     /// What a callee may do with a pointer, by its function attributes alone. One that neither
     /// writes nor unwinds can pass the pointer on only in its result.
     fn opaque_usage(&mut self, site: Site, call: CallSite<'p>, callee: Callee<'p>) -> Usage {
-        let memory = match callee.body {
-            Some(body) => self.get::<Memory>(body),
-            None => declared_memory(self.program, call, callee),
-        };
+        let memory = self.callee_memory(call, callee);
         let mut captures = Captures::ALL;
         if !may_write(memory) && self.call_has::<NoUnwind>(site) {
             if self.program.is_pointer(self.program.result(site)) {
@@ -318,6 +354,7 @@ impl<'p> Solver<'p> {
             }
         }
         let may_free = !callee.has(self.program, AttrKind::NoFree);
-        Usage { captures, access: memory.get(MemoryLocation::Argument), may_free, ..Usage::best() }
+        let (access, reads_idly) = (memory.get(MemoryLocation::Argument), callee.code.is_some());
+        Usage { captures, access, reads_idly, may_free, ..Usage::best() }
     }
 }

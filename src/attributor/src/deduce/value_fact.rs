@@ -7,11 +7,11 @@
 //!
 //! | Position | Inputs |
 //! |---|---|
-//! | parameter | its argument at every call site, if all are known |
+//! | parameter | its argument at every call site and `!callback`, if all are known |
 //! | return value | the operand of every `ret` |
 //! | call | the return value of every callee, and the argument that the callee always returns |
 //! | `phi`, `select` | the operands that may be chosen |
-//! | load | the stores that reach it |
+//! | load | the stores that reach it, or what variables that never change hold at its address |
 //!
 //! Only for the other instructions does each fact have its own rule. Except for `noundef`, a fact
 //! says nothing of a value that is poison, just as the attribute for it leaves poison as it is.
@@ -19,10 +19,14 @@
 use std::ops::ControlFlow;
 
 use irvet_analysis::Demand;
-use irvet_ir::{AttrKind, AttrPosition, AttrSet, ConstId, Flags, Inst, IntPred, Intrinsic, Op};
+use irvet_ir::{
+    AttrKind, AttrPosition, AttrSet, ConstId, Flags, Inst, IntPred, Intrinsic, Op, ParamId,
+};
 
-use super::{Origins, Potential, Values};
-use crate::program::{FuncId, Place, Position, Program, Reaching, Site, Source, is_copied};
+use super::{Origins, Potential, Values, tables};
+use crate::program::{
+    FuncId, Function, Place, Position, Program, Reaching, Site, Source, is_copied,
+};
 use crate::solver::{Deduction, Lattice, Solver, Tabled};
 
 /// How a value gets from an input to a position.
@@ -31,6 +35,8 @@ pub(crate) enum Passage {
     /// Within a function, past something that may free objects.
     PastFree,
     ThroughMemory,
+    /// To a callback, which may run at any later time.
+    ThroughBroker,
     OutOf(FuncId),
 }
 
@@ -50,6 +56,11 @@ pub(crate) trait ValueFact: Deduction<Key = Position> + Tabled {
     fn of_attrs(program: &Program, position: Position, attrs: &AttrSet) -> Self::State;
 
     fn of_metadata(_: &Program, _: Site, _: &Inst) -> Self::State {
+        Self::unknown()
+    }
+
+    /// For any bytes of `numbers`, an array of integers.
+    fn of_any_part(_: &Program, _numbers: ConstId) -> Self::State {
         Self::unknown()
     }
 
@@ -138,20 +149,7 @@ pub(super) fn derived<F: ValueFact>(solver: &mut Solver, position: Position) -> 
                 F::meet(past_free(solver, state), proven)
             }
         },
-        Place::Param(function, param) => {
-            let function = &program[function];
-            if function.is_open || is_copied(function.param_attrs(param)) {
-                return F::unknown();
-            }
-            join::<F>(solver, |solver, input| {
-                for &call in &function.callers {
-                    if solver.may_run(call) {
-                        input(solver, program.argument(call, param.as_u32()))?;
-                    }
-                }
-                ControlFlow::Continue(())
-            })
-        }
+        Place::Param(function, param) => of_param::<F>(solver, &program[function], param),
         Place::Return(function) => {
             let state = join::<F>(solver, |solver, input| solver.returned_values(function, input));
             F::carried(solver, state, Passage::OutOf(function))
@@ -177,7 +175,7 @@ pub(super) fn derived<F: ValueFact>(solver: &mut Solver, position: Position) -> 
                     match (program.objects.reaching(site), program.objects.slot_of(site)) {
                         (Some(reaching), _) => of_memory::<F>(solver, reaching),
                         (None, Some(slot)) => solver.get::<F>(slot.position),
-                        (None, None) => F::of_inst(solver, site, inst),
+                        (None, None) => tables::of_load::<F>(solver, site, inst),
                     }
                 }
                 _ => F::of_inst(solver, site, inst),
@@ -200,6 +198,33 @@ fn join<'p, F: ValueFact>(
         if all.is_worst() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     all
+}
+
+fn of_param<F: ValueFact>(solver: &mut Solver, function: &Function, param: ParamId) -> F::State {
+    let program = solver.program;
+    if function.is_open && function.callbacks.is_empty() || is_copied(function.param_attrs(param)) {
+        return F::unknown();
+    }
+    let mut all = join::<F>(solver, |solver, input| {
+        for &call in &function.callers {
+            if solver.may_run(call) {
+                input(solver, program.argument(call, param.as_u32()))?;
+            }
+        }
+        ControlFlow::Continue(())
+    });
+    for callback in &function.callbacks {
+        if solver.may_run(callback.site) {
+            let index = callback.arguments.get(param.as_u32() as usize).copied().flatten();
+            let argument = index.map(|index| program.argument(callback.site, index));
+            let argument = argument.filter(|&argument| {
+                program.type_of(argument) == program.type_of(function.param(param))
+                    && !program.attr_sets(argument).any(is_copied)
+            });
+            all = argument.map_or(F::unknown(), |argument| solver.get::<F>(argument)).join(all);
+        }
+    }
+    if function.is_open { F::carried(solver, all, Passage::ThroughBroker) } else { all }
 }
 
 fn of_memory<F: ValueFact>(solver: &mut Solver, reaching: &Reaching) -> F::State {

@@ -12,7 +12,7 @@ use irvet_ir::{
 };
 
 use super::potential::{Potential, ValueSet};
-use super::value_fact::{self, ValueFact};
+use super::value_fact::{self, Passage, ValueFact};
 use super::{NoUndef, NonNull};
 use crate::program::{Place, Position, Program, Site};
 use crate::solver::{Deduction, Lattice, Solver};
@@ -123,6 +123,15 @@ impl ValueFact for Values {
             .into()
     }
 
+    /// A global in place of a pointer parameter would change what is argument memory, and a
+    /// broker's call cannot be told so.
+    fn carried(_: &mut Solver, state: ValueSet, passage: Passage) -> ValueSet {
+        match (passage, state.defined()) {
+            (Passage::ThroughBroker, Potential::Constants(_)) => ValueSet::ANYTHING,
+            _ => state,
+        }
+    }
+
     fn of_inst(solver: &mut Solver, site: Site, inst: &Inst) -> ValueSet {
         let (program, module) = (solver.program, solver.program.module);
         let operand = |index| program.operand(site, index);
@@ -155,8 +164,8 @@ impl ValueFact for Values {
                 })
             }),
             (Op::Gep(_), _) => fold_step(solver, site, inst),
-            (Op::Load(access), _) if !inst.is_volatile() && access.atomic.is_none() => {
-                fold_each(solver, operand(0), |pointer| fold_load(program, pointer, inst.ty))
+            (Op::Cast(CastOp::BitCast), _) if program.type_of(operand(0)) == inst.ty => {
+                solver.get::<Self>(operand(0))
             }
             (Op::Call(_), Some(bits)) => fold_intrinsic(solver, site, bits),
             _ => ValueSet::ANYTHING,
@@ -202,17 +211,6 @@ fn fold_each(
         }
         _ => ValueSet::ANYTHING,
     }
-}
-
-/// What a load of `ty` through a constant pointer always reads.
-fn fold_load(program: &Program, pointer: ConstId, ty: TypeId) -> Option<ConstId> {
-    let address = GlobalAddress::of(program.module, pointer)?;
-    fold::load(
-        program.module,
-        program.fixed_contents(address.global)?,
-        address.offset.try_into().ok()?,
-        ty,
-    )
 }
 
 /// A step from a global by constant indices is a constant. It loses its flags, and so at most some
@@ -301,12 +299,4 @@ fn fold_intrinsic(solver: &mut Solver, site: Site, bits: u32) -> ValueSet {
     let Some((a, b)) = a.zip(b) else { return ValueSet::best() };
     let (a, b) = (a.range().bounds(signed), b.range().bounds(signed));
     within(Range::between(bits, (pick(a.0, b.0), pick(a.1, b.1))))
-}
-
-impl Solver<'_> {
-    /// What a load from a constant address always reads.
-    pub(super) fn constant_load(&self, load: Site) -> Option<ConstId> {
-        let inst = Some(self.program.inst(load)).filter(|inst| !inst.is_volatile())?;
-        fold_load(self.program, inst.operands[0].as_const()?, inst.ty)
-    }
 }

@@ -56,7 +56,7 @@ impl Property for WillReturn {
         }
         let must_progress = |function: FuncId| program[function].attrs.has(AttrKind::MustProgress);
         call.has_attr(AttrPosition::Function, AttrKind::WillReturn)
-            || solver.callees(site, call).into_iter().filter_map(|callee| callee.body).all(
+            || solver.callees(site, call).into_iter().filter_map(|callee| callee.code).all(
                 |callee| {
                     !solver.recursion.closes_cycle(site.function, callee)
                         || must_progress(site.function)

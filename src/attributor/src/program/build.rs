@@ -98,6 +98,13 @@ impl<'m> Program<'m> {
                 }
             }
         }
+        for callback in &uses.callbacks {
+            let id = callback.function(self).expect("only a body is called back");
+            let function = &mut self.functions[id];
+            if !std::mem::replace(&mut function.is_open, true) || !function.callbacks.is_empty() {
+                function.callbacks.push(callback.clone());
+            }
+        }
     }
 
     /// Anything is true of a function that is never called. If such a function is to stay, it is

@@ -9,7 +9,7 @@ use irvet_ir::{
     Module, Op, ParamId, TailKind, Use, Value,
 };
 
-use super::{BlockKey, FuncId, FunctionIds, Place, Position, Site};
+use super::{BlockKey, Callback, FuncId, FunctionIds, Place, Position, Site};
 
 pub(crate) struct Function<'m> {
     pub(crate) id: FuncId,
@@ -34,6 +34,8 @@ pub(crate) struct Function<'m> {
     pub(crate) allocas: Vec<InstId>,
     /// The reachable calls that name this function with its own type.
     pub(crate) callers: Vec<Site>,
+    /// If the function is open only to brokers: all the calls of them that name it.
+    pub(crate) callbacks: Vec<Callback>,
     /// Whether this very body is what a call runs, so that callers may learn from it.
     pub(crate) is_exact: bool,
     /// Whether there may be calls besides `callers`.
@@ -116,6 +118,7 @@ impl<'m> Function<'m> {
             rets: Vec::new(),
             allocas: Vec::new(),
             callers: Vec::new(),
+            callbacks: Vec::new(),
             is_exact: is_exact(module, global),
             is_open: !module[global].linkage.is_local() || module[global].comdat.is_some(),
             is_annotatable: !is_opaque(module, global),

@@ -59,6 +59,7 @@ pub(super) fn follow(
         Op::Gep(_) | Op::Cast(CastOp::Trunc) | Op::Binary(BinOp::Add | BinOp::Sub | BinOp::Xor) => {
             first()
         }
+        Op::Cast(CastOp::BitCast) if function.flow.step(id.into()).is_some() => first(),
         Op::ICmp(IntPred::Eq | IntPred::Ne)
             if function.flow.module.cx[positions[operands[0]].ty].is_int() =>
         {

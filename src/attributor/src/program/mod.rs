@@ -7,6 +7,7 @@
 
 mod accesses;
 mod build;
+mod callbacks;
 mod function;
 mod leaders;
 mod objects;
@@ -22,6 +23,7 @@ use irvet_ir::{
 };
 use rayon::prelude::*;
 
+pub(crate) use self::callbacks::Callback;
 pub(crate) use self::function::{Call, Function};
 pub(crate) use self::objects::{Objects, Reaching, SlotId, Source};
 

@@ -56,7 +56,9 @@ pub(crate) struct Slot {
     pub(crate) stores: Vec<Site>,
     /// Every instruction that may read some of the slot's bytes, if they are few.
     pub(crate) readers: Option<Vec<Site>>,
-    /// Whether the object is a function's own, and the readers are all direct loads of the slot.
+    /// Whether the object is a function's own, and not a variable.
+    pub(crate) is_own: bool,
+    /// Whether it is, and the readers are all direct loads of the slot.
     pub(crate) is_private: bool,
 }
 
@@ -286,6 +288,7 @@ impl Finder<'_, '_> {
                 .map(|source| Reaching { sources: smallvec::smallvec![source], is_local }),
             stores: Vec::new(),
             readers: is_complete.then(Vec::new),
+            is_own: is_local,
             is_private: is_local && is_complete,
         };
         self.objects.slot_of.insert(first.site, id);

@@ -15,7 +15,7 @@ use irvet_ir::{
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{Entry, FuncId, Function, Place, Position, Positions, leaders};
+use super::{Callback, Entry, FuncId, Function, Place, Position, Positions, leaders};
 
 /// How many `and`s and `or`s of a condition are taken apart.
 const MAX_CONDITION_DEPTH: u32 = 3;
@@ -33,10 +33,12 @@ struct KnownConstant {
     variable: Option<GlobalAddress>,
 }
 
-/// How globals are used, other than by being called.
+/// How globals are used, other than by being called by name.
 #[derive(Default)]
 pub(super) struct GlobalUses {
     pub(super) variables: Vec<VariableUse>,
+    /// Those whose callee is a function's plain address.
+    pub(super) callbacks: Vec<Callback>,
     /// The constants that name a global anywhere else.
     pub(super) mentions: Vec<ConstId>,
     walked: FxHashSet<ConstId>,
@@ -53,6 +55,7 @@ impl GlobalUses {
 
     pub(super) fn append(&mut self, other: Self) {
         self.variables.extend(other.variables);
+        self.callbacks.extend(other.callbacks);
         self.mentions.extend(other.mentions);
     }
 
@@ -230,6 +233,7 @@ impl Walk<'_> {
                         function: self.function.id,
                         at,
                     }),
+                    None if cx[id].as_global().is_some() && self.add_callbacks(at) => {}
                     None => self.found.uses.mention(cx, id),
                 }
                 position
@@ -246,6 +250,24 @@ impl Walk<'_> {
         }
         self.operands[(self.function.entries[at.user.index()].operands + at.operand) as usize] =
             position;
+    }
+
+    /// Says whether all that is done with the operand, a global, is that a broker calls it.
+    fn add_callbacks(&mut self, at: Use) -> bool {
+        let module = self.function.flow.module;
+        let (Some(call), Some(index)) = (self.function.call(at.user), at.operand.checked_sub(1))
+        else {
+            return false;
+        };
+        let all = Callback::all_of(module, call.site, call.described);
+        let is_called = Callback::only_calls(&all, index)
+            && module
+                .as_global(call.described.inst.args()[index as usize])
+                .is_some_and(|global| module[global].body().is_some());
+        if is_called {
+            self.found.uses.callbacks.extend(all.into_iter().filter(|own| own.callee == index));
+        }
+        is_called
     }
 
     fn assume(&mut self, conditions: Conditions) {

@@ -256,3 +256,42 @@ define ptr @dangling() {
   store i32 0, ptr %slot
   ret ptr %slot
 }
+
+; has: (ptr noundef nonnull align 8 dereferenceable(8) %p)
+define i64 @through_bitcast(ptr %p) {
+  %typed = bitcast ptr %p to ptr
+  %v = load i64, ptr %typed, align 8
+  ret i64 %v
+}
+
+declare void @frees_anything()
+
+define void @frees_and_then_writes(ptr %p) {
+  call void @frees_anything()
+  store i8 0, ptr %p
+  ret void
+}
+
+; has: dereferenceable(8) %written
+; lacks: dereferenceable(8) %other
+define internal void @after_both(ptr %written, ptr %other) {
+  ret void
+}
+
+define void @outlives_a_free(ptr %written, ptr %other) {
+  store i64 0, ptr %written
+  store i64 0, ptr %other
+  call void @frees_and_then_writes(ptr %written)
+  call void @after_both(ptr %written, ptr %other)
+  ret void
+}
+
+; has: dereferenceable(6) %up, ptr noundef nonnull %either
+define void @indexes(ptr %up, ptr %either, i8 %byte) {
+  %natural = zext i8 %byte to i64
+  %above = getelementptr inbounds [2 x i16], ptr %up, i64 1, i64 %natural
+  store i16 0, ptr %above, align 1
+  %any = getelementptr inbounds i8, ptr %either, i8 %byte
+  store i8 0, ptr %any
+  ret void
+}

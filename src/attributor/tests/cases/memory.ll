@@ -173,3 +173,104 @@ define void @gives_a_global() {
   call void @given_a_global(ptr @total)
   ret void
 }
+
+; has: (ptr nofree readonly captures(none) %p)
+; has: memory(none)
+define void @ignores_what_it_loads(ptr %p) {
+  %v = load i32, ptr %p
+  %next = add i32 %v, 1
+  ret void
+}
+
+; has: (ptr nofree writeonly captures(none) %p)
+; has: memory(argmem: write)
+define void @loads_idly_and_stores(ptr %p) {
+  %v = load i32, ptr %p
+  store i32 0, ptr %p
+  ret void
+}
+
+; has: memory(argmem: read)
+define void @divides_by_what_it_loads(ptr %p) {
+  %v = load i32, ptr %p
+  %unused = udiv i32 1, %v
+  ret void
+}
+
+@scratch = internal global i32 0
+
+; has: memory(write, argmem: none, inaccessiblemem: none
+define i32 @reads_its_own_write(i32 %x) {
+  store i32 %x, ptr @scratch
+  %v = load i32, ptr @scratch
+  ret i32 %v
+}
+
+declare void @may_free()
+
+; has: (ptr %early, ptr nofree %late)
+define void @frees_between_copies(ptr %early, ptr %late) {
+  store ptr %early, ptr @total
+  call void @may_free()
+  store ptr %late, ptr @total
+  ret void
+}
+
+; has: (ptr %p, i1 %again)
+define void @frees_in_the_next_round(ptr %p, i1 %again) {
+  br label %round
+round:
+  call void @may_free()
+  store ptr %p, ptr @total
+  br i1 %again, label %round, label %done
+done:
+  ret void
+}
+
+declare i64 @write(i32, ptr, i64)
+
+; has: (ptr nofree readonly captures(none) %text)
+define void @knows_the_c_library(ptr %text) {
+  call i64 @write(i32 1, ptr %text, i64 4)
+  ret void
+}
+
+; has: (ptr nofree %p, i1 %keeps)
+define void @frees_on_the_other_path(ptr %p, i1 %keeps) {
+  br i1 %keeps, label %keep, label %other
+keep:
+  store ptr %p, ptr @total
+  ret void
+other:
+  call void @may_free()
+  ret void
+}
+
+; has: (ptr nofree %p)
+define internal void @given_no_heap_block(ptr %p) {
+  call void @unknown(ptr %p)
+  ret void
+}
+
+define void @gives_no_heap_block(i64 %index) {
+  %slots = alloca [4 x i8]
+  %slot = getelementptr i8, ptr %slots, i64 %index
+  call void @given_no_heap_block(ptr %slot)
+  call void @given_no_heap_block(ptr @may_free)
+  ret void
+}
+
+; has: (ptr nofree readnone %p)
+define void @only_leaves_a_copy(ptr %p) {
+  store ptr %p, ptr @total
+  ret void
+}
+
+; has: (ptr nofree %p)
+define void @picks_its_copy_up(ptr %p) {
+  store ptr %p, ptr @total
+  %again = load ptr, ptr @total
+  %v = load i8, ptr %again
+  store i8 %v, ptr %again
+  ret void
+}

@@ -129,3 +129,22 @@ define void @owner() {
   call void @after_escape(ptr %slot)
   ret void
 }
+
+@first_name = constant [2 x i8] c"a\00"
+@names = constant [2 x ptr] [ptr @first_name, ptr null], align 8
+
+; has: define noundef nonnull dereferenceable(2) ptr @name_or_first
+define ptr @name_or_first(i64 noundef %index) {
+  %entry = getelementptr ptr, ptr @names, i64 %index
+  %name = load ptr, ptr %entry, align 8
+  %has_name = icmp ne ptr %name, null
+  %chosen = select i1 %has_name, ptr %name, ptr @first_name
+  ret ptr %chosen
+}
+
+; lacks: nonnull
+define ptr @may_test_undef(ptr %name) {
+  %has_name = icmp ne ptr %name, null
+  %chosen = select i1 %has_name, ptr %name, ptr @first_name
+  ret ptr %chosen
+}

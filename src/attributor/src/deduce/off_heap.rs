@@ -1,0 +1,56 @@
+//! A [`ValueFact`] that holds or may not: the pointer is null, or is based on a global or a stack
+//! slot. To free such an object is undefined, so the pointer is `nofree` whatever is done with it.
+
+use irvet_analysis::pointer::GlobalAddress;
+use irvet_ir::{AttrKind, AttrSet, ConstId, ConstKind, Inst, Op};
+
+use super::value_fact::{self, ValueFact};
+use crate::program::{Place, Position, Program, Site};
+use crate::solver::{Deduction, Solver};
+
+pub(crate) struct OffHeap;
+
+impl Deduction for OffHeap {
+    type Key = Position;
+    type State = bool;
+
+    #[inline]
+    fn shortcut(solver: &mut Solver, position: Position) -> Option<bool> {
+        value_fact::shortcut::<Self>(solver, position)
+    }
+
+    fn update(solver: &mut Solver, position: Position, _: bool) -> bool {
+        value_fact::update::<Self>(solver, position)
+    }
+}
+
+impl ValueFact for OffHeap {
+    const USES_CONTEXT: bool = false;
+
+    fn unknown() -> bool {
+        false
+    }
+
+    fn meet(a: bool, b: bool) -> bool {
+        a || b
+    }
+
+    fn of_constant(program: &Program, constant: ConstId) -> bool {
+        match program.module.cx[constant].kind {
+            ConstKind::Poison | ConstKind::Undef => true,
+            ConstKind::Zero => !program.has_valid_null,
+            _ => GlobalAddress::of(program.module, constant).is_some(),
+        }
+    }
+
+    fn of_attrs(program: &Program, position: Position, attrs: &AttrSet) -> bool {
+        attrs.has(AttrKind::ByVal) && matches!(program.place(position), Place::Param(..))
+    }
+
+    fn of_inst(solver: &mut Solver, site: Site, inst: &Inst) -> bool {
+        let program = solver.program;
+        matches!(inst.op, Op::Alloca { .. })
+            || program[site.function].flow.step(site.inst.into()).is_some()
+                && solver.get::<Self>(program.operand(site, 0))
+    }
+}

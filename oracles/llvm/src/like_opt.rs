@@ -1,4 +1,4 @@
-//! The two steps of `opt`'s start-up that only LLVM's C++ interface offers.
+//! `opt`'s reading of its command line, which only LLVM's C++ interface offers.
 
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::os::unix::ffi::OsStringExt;
@@ -21,9 +21,6 @@ unsafe extern "C" {
         variable: *const c_char,
         needs_double_dash: bool,
     ) -> bool;
-
-    #[link_name = "_ZN4llvm3sys28PrintStackTraceOnErrorSignalENS_9StringRefEb"]
-    fn print_stack_trace_on_error_signal(program: StringRef, disable_crash_reporting: bool);
 }
 
 /// Hands the process's arguments to LLVM, which prints a message and exits if it does not know
@@ -39,11 +36,4 @@ pub(crate) fn apply_options() -> io::Result<()> {
         parse_command_line_options(count, args.as_ptr(), EMPTY, none, none, ptr::null(), false)
     };
     Ok(())
-}
-
-/// Makes a crash print what it prints in `opt`, so that irvet reads both alike.
-pub(crate) fn print_stack_on_crash() {
-    inkwell::support::enable_llvm_pretty_stack_trace();
-    // SAFETY: `StringRef` has the layout of LLVM's, and the string is static.
-    unsafe { print_stack_trace_on_error_signal(EMPTY, true) };
 }

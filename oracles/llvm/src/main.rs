@@ -5,6 +5,7 @@
 mod jit;
 mod jobs;
 mod like_opt;
+mod stack;
 mod supervisor;
 
 use std::io;
@@ -30,7 +31,7 @@ fn work() -> io::Result<()> {
         return Err(io::Error::other("this is irvet's worker; use it through `irvet fuzz --llvm`"));
     }
     like_opt::apply_options()?;
-    like_opt::print_stack_on_crash();
+    stack::print_on_crash();
     send(&mut socket, &Hello { protocol: VERSION, llvm: inkwell::support::get_llvm_version() })?;
     supervisor::serve(&mut socket, jobs::answer)
 }

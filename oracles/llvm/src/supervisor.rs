@@ -11,6 +11,8 @@ use std::time::Duration;
 
 use irvet_protocol::{Request, Response, receive, send};
 
+use crate::stack::FrameNames;
+
 /// Enough for a stack trace of LLVM's full depth.
 const LOG_TAIL: u64 = 256 << 10;
 
@@ -19,7 +21,7 @@ const DISMISSED: i32 = 77;
 
 /// Answers requests until the socket closes. The process must have one thread.
 pub(crate) fn serve(socket: &mut UnixStream, answer: fn(&Request) -> Response) -> io::Result<()> {
-    let mut log = tempfile::tempfile()?;
+    let (mut log, mut names) = (tempfile::tempfile()?, FrameNames::default());
     loop {
         // SAFETY: with one thread, the child inherits no lock that another holds.
         let child = checked(unsafe { libc::fork() })?;
@@ -37,7 +39,7 @@ pub(crate) fn serve(socket: &mut UnixStream, answer: fn(&Request) -> Response) -
         let response = if libc::WIFSIGNALED(status) && libc::WTERMSIG(status) == libc::SIGPROF {
             Response::TimedOut
         } else {
-            Response::Died { status, log: tail(&mut log)? }
+            Response::Died { status, log: names.fill_in(&tail(&mut log)?) }
         };
         send(socket, &response)?;
     }

@@ -1,8 +1,9 @@
 //! Finding the pass that is at fault.
 
 use super::{Failure, SameFault};
+use crate::fault::Miscompilation;
 use crate::subject::{Outcome, SubjectError};
-use crate::{Pipeline, Property, Tester, Trial};
+use crate::{Fault, Pipeline, Property, Tester, Trial};
 
 /// Cuts the pipeline down to the guilty pass, with that pass's own input as the source. A fault
 /// that takes several passes in one process keeps its source, and the passes that it needs.
@@ -55,8 +56,8 @@ fn cut_after_fault(tester: &mut Tester, failure: &mut Failure) -> Result<(), Sub
     Ok(())
 }
 
-/// A failure of the last pass alone, or else of those before it: the last pass may only have
-/// brought an earlier one's false claim to bear.
+/// The same fault from the last pass alone, or else what makes it one: the last pass may only have
+/// brought an earlier one's mistake to bear, which then shows in another way on the same input.
 fn isolate_last_pass(
     tester: &mut Tester,
     failure: &Failure,
@@ -71,16 +72,24 @@ fn isolate_last_pass(
     let Outcome::Optimized(between) = tester.subject.optimize(&failure.source, &earlier)? else {
         return Ok(None);
     };
-    for (pipeline, source) in [(last, between), (earlier, failure.source.clone())] {
+    let mut same = SameFault::new(tester, failure.clone());
+    for (pipeline, source) in [(last, &between), (earlier.clone(), &failure.source)] {
         let trial = Trial::refinement(pipeline);
-        let faults = tester.examine(&trial, &source)?.faults;
-        if let Some(fault) =
-            faults.into_iter().min_by_key(|fault| fault.symptom() != failure.fault.symptom())
-        {
-            return Ok(Some(Failure { trial, source, fault }));
+        if let Some(fault) = same.find(&trial, source)? {
+            return Ok(Some(Failure { trial, source: source.clone(), fault }));
         }
     }
-    Ok(None)
+    let Fault::Miscompilation(wrong) = &failure.fault else { return Ok(None) };
+    let (trial, source) = (Trial::refinement(earlier), failure.source.clone());
+    let Some(cause) = tester.checker.recheck(&source, &between, &wrong.counterexample.witness)
+    else {
+        return Ok(None);
+    };
+    let wrong =
+        Miscompilation { target: between.clone(), isolated: between, counterexample: cause };
+    // The baseline and the ignored classes have their say on this fault too.
+    let cause = Failure { trial, source, fault: Fault::Miscompilation(Box::new(wrong)) };
+    Ok(cause.confirm(tester)?.filter(|it| !tester.oracle.ignore.contains(&it.fault.class())))
 }
 
 fn drop_needless_passes(tester: &mut Tester, failure: &mut Failure) -> Result<(), SubjectError> {

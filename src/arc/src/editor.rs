@@ -33,8 +33,8 @@ pub(crate) struct Editor<'a> {
     present: KindSet,
     /// The names that have lost a precise release. Their promise outlasts it.
     pub(crate) were_precise: FxHashSet<Value>,
-    /// Whether a use has lost its pair because no release point came before it. The object may be
-    /// held only by another one, so from then on no release may rise.
+    /// Whether a use has lost its pair, or its retain, because no release point came before it. The
+    /// object may be held only by another one, so from then on no release may rise.
     pub(crate) has_unguarded_use: bool,
     statistics: &'a mut Statistics,
     pending: Edits,

@@ -21,9 +21,9 @@ const BEHAVIOUR: Rule = Rule {
     text: "A transformation may only remove behaviours of a defined program.",
 };
 
-/// Sets apart a fault on a source that leaks or over-releases, which no compiler would emit. A
-/// reduction keeps a fault's label, and so keeps a balanced source balanced.
-const UNBALANCED: &str = "unbalanced source";
+/// Sets apart a fault on a source that leaks, or touches a dead object on other inputs. A reduction
+/// keeps a fault's label, and so keeps a correct source correct.
+const FAULTY_SOURCE: &str = "source is not ownership-correct";
 
 pub(super) enum Departure {
     Stopped(Stop),
@@ -51,7 +51,7 @@ impl From<Stop> for Departure {
 
 impl Departure {
     /// `session` must be as the departure left it.
-    pub(super) fn counterexample(&self, session: &mut Session, witness: Witness) -> Counterexample {
+    pub(super) fn counterexample(&self, session: &Session, witness: Witness) -> Counterexample {
         let (mut class, mut claim) = (Class::Definite, None);
         let (kind, rule) = match self {
             Self::Stopped(Stop::Undefined(fault)) | Self::WhileLeaving(Stop::Undefined(fault)) => {
@@ -73,7 +73,7 @@ impl Departure {
         Counterexample {
             class,
             kind,
-            label: (!session.is_source_balanced()).then_some(UNBALANCED),
+            label: (session.is_correct == Some(false)).then_some(FAULTY_SOURCE),
             claim,
             location: session.target.location(),
             witness,

@@ -102,7 +102,7 @@ impl<'m> Judge<'m> {
                     Ok(departure) => {
                         report.defined_runs += 1;
                         let witness = Witness::new(place, seed, options.fuel);
-                        let found = departure.map(|it| it.counterexample(&mut session, witness));
+                        let found = departure.map(|it| it.counterexample(&session, witness));
                         report.counterexample =
                             found.filter(|it| !options.ignore.contains(&it.class));
                         if report.counterexample.is_some() {
@@ -141,7 +141,7 @@ impl<'m> Judge<'m> {
                 let departure = session.judge(seed).ok()??;
                 // Each run learns from those before it, so the new witness starts where this did.
                 let witness = Witness::new(place, first, witness.fuel);
-                let found = departure.counterexample(&mut session, witness);
+                let found = departure.counterexample(&session, witness);
                 accept(&mut session, found, seed)
             })
         })
@@ -160,7 +160,7 @@ impl<'m> Judge<'m> {
             let target = session.judge(seed).ok()??.tell(&session.target);
             let (mut input, source) = session.tell_source();
             if found.label.is_some() {
-                input += "\nno convention makes the source's retains and releases add up";
+                input += "\nthe source itself leaks, or touches a dead object on other inputs";
             }
             let first_line = target.lines().next().unwrap_or_default();
             let summary = match first_line.contains(found.kind) {

@@ -20,12 +20,12 @@ pub(super) enum Purpose {
     Promise,
 }
 
-/// What becomes of a retain.
+/// What becomes of a retain, or of an autorelease or claim.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Fate {
     #[default]
     Kept,
-    /// Kept until an imprecise release, so that no other name may rely on it.
+    /// Kept until what is or may become an imprecise release, so that no other name may rely on it.
     Private,
     /// Gone, but an optimizer might leave it, so the object must be alive.
     Dropped,
@@ -45,7 +45,7 @@ pub(super) struct Release {
 
 #[derive(Default)]
 pub(super) struct Plan {
-    /// For each act. Only those of retains mean anything.
+    /// For each act. Only those of retains, autoreleases and claims mean anything.
     pub(super) fates: Vec<Fate>,
     /// All that the program's releases and the pools do, in order.
     pub(super) releases: Vec<Release>,
@@ -62,6 +62,8 @@ enum Role {
     Itself,
     Nothing,
     ImpreciseRelease,
+    /// An autorelease that becomes an imprecise release if the uses of its name are erased.
+    PrivateAutorelease,
 }
 
 #[derive(Clone, Default)]
@@ -70,6 +72,8 @@ struct NameState {
     returned: Option<Time>,
     /// Whether anything but counting calls touches it.
     escapes: bool,
+    /// Whether that is still so when every erasable use has been erased.
+    escapes_firmly: bool,
     last_count: Time,
 
     /// The latest use so far, and the act after which a release may follow it.
@@ -128,9 +132,9 @@ impl Planner<'_> {
             match *act {
                 Act::Define(name) => self.state(name).defined = time,
                 Act::Return(name) => self.state(name).returned = Some(time),
-                Act::Store(name) => self.state(name).escapes = true,
+                Act::Store(name) => self.note_escape(name, Firmness::Firm),
                 Act::Use(name, firmness) | Act::Pass(name, firmness) => {
-                    self.state(name).escapes |= self.counts(firmness);
+                    self.note_escape(name, firmness);
                 }
                 Act::Retain(name, _) | Act::Release { name, .. } => {
                     self.state(name).last_count = time
@@ -150,6 +154,11 @@ impl Planner<'_> {
         }
         // A run that the world cut short never empties its pools.
         pooled.into_iter().for_each(|entry| self.plan.popped[entry] = self.log.acts.len());
+    }
+
+    fn note_escape(&mut self, name: Name, firmness: Firmness) {
+        self.state(name).escapes |= self.counts(firmness);
+        self.state(name).escapes_firmly |= firmness == Firmness::Firm;
     }
 
     fn assign_roles(&mut self) {
@@ -175,6 +184,7 @@ impl Planner<'_> {
                     Role::Nothing
                 }
                 _ if state.returned.is_none() && !state.escapes => Role::ImpreciseRelease,
+                _ if state.returned.is_none() && !state.escapes_firmly => Role::PrivateAutorelease,
                 _ => match self.forwarded_retain(name, time) {
                     Some(retain) => {
                         self.plan.fates[retain] = Fate::Forwarded;
@@ -250,7 +260,19 @@ impl Planner<'_> {
                     &(Act::Autorelease { name, .. } | Act::UnsafeClaim(name, _)),
                     Role::ImpreciseRelease,
                 ) => {
+                    self.plan.fates[time] = Fate::Absorbed;
                     self.release(name, time, None);
+                }
+                (Act::Autorelease { .. }, Role::Nothing) => self.plan.fates[time] = Fate::Absorbed,
+                (&Act::Autorelease { name, .. }, Role::PrivateAutorelease) => {
+                    let start = self.state(name).open.pop().map_or(time, |(retain, _)| retain);
+                    self.plan.fates[start] = Fate::Private;
+                    self.note_use(name, time, time);
+                    let (after, instance) = (self.plan.popped[time], self.log.instance(name));
+                    self.plan.releases.push(Release { after, instance, ends: Some(name) });
+                }
+                (&Act::UnsafeClaim(name, _), _) if self.counts(Firmness::Erasable) => {
+                    self.note_use(name, time, time);
                 }
                 (&(Act::Autorelease { name, .. } | Act::Return(name)), Role::Itself) => {
                     self.note_use(name, time, time);

@@ -77,10 +77,12 @@ impl Replay {
                 Act::Use(name, _) | Act::Pass(name, _) | Act::Return(name) => {
                     demand(self.is_protected(log, name, release_points))?;
                 }
-                Act::Retain(name, _) => {
+                Act::Retain(name, _)
+                | Act::Autorelease { name, .. }
+                | Act::UnsafeClaim(name, _) => {
                     let (instance, fate) = (log.instance(name), self.plan.fates[time]);
                     demand(fate == Fate::Absorbed || self.is_protected(log, name, release_points))?;
-                    if matches!(fate, Fate::Kept | Fate::Private) {
+                    if matches!((act, fate), (Act::Retain(..), Fate::Kept | Fate::Private)) {
                         self.hold(instance);
                     }
                     if fate == Fate::Private {

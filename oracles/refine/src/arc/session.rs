@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use irvet_interp::{Cell, Cells, Limits, Machine, Pause, Program, RunChoices, Stop};
+use irvet_interp::{Cell, Cells, FaultKind, Limits, Machine, Pause, Program, RunChoices, Stop};
 use irvet_ir::{GlobalId, Module};
 use smallvec::SmallVec;
 
@@ -20,8 +20,8 @@ use crate::pair::Twin;
 const TARGET_ALLOWANCE: u64 = 8;
 /// How often a survey is repeated because it has found another slot.
 const MAX_SURVEY_REPEATS: usize = 4;
-/// The surveys that decide whether a source is balanced on all its paths.
-const AUDITS: u64 = 24;
+/// The seeds that decide whether a source is ownership-correct on all its paths.
+const AUDITS: u64 = 48;
 
 /// What the late run of the source did.
 #[derive(Default)]
@@ -40,6 +40,8 @@ pub(super) struct Session<'p> {
     pub(super) entry: Twin<GlobalId>,
     pub(super) conventions: Conventions,
     surveys_left: u32,
+    /// Whether the source is ownership-correct, once a departure has raised the question.
+    pub(super) is_correct: Option<bool>,
     log: Log,
     tracer: Tracer,
     replay: Replay,
@@ -57,6 +59,7 @@ impl<'p> Session<'p> {
             entry: Twin::same(GlobalId::from_u32(0)),
             conventions: Conventions::default(),
             surveys_left: 0,
+            is_correct: None,
             log: Log::default(),
             tracer: Tracer::default(),
             replay: Replay::default(),
@@ -66,10 +69,21 @@ impl<'p> Session<'p> {
 
     pub(super) fn enter(&mut self, entry: Twin<GlobalId>, conventions: Conventions, runs: u32) {
         (self.entry, self.conventions, self.surveys_left) = (entry, conventions, 6 + runs / 8);
+        self.is_correct = None;
     }
 
     /// `Ok(None)` if the target does what the source allows on this seed.
     pub(super) fn judge(&mut self, seed: u64) -> Result<Option<Departure>, Reason> {
+        let departure = self.judge_as_known(seed)?;
+        if departure.is_none() || self.is_correct.is_some() {
+            return Ok(departure);
+        }
+        // Two wrong conventions can cancel out on one path, and make a right pass look wrong.
+        self.is_correct = Some(self.audit());
+        self.judge_as_known(seed)
+    }
+
+    fn judge_as_known(&mut self, seed: u64) -> Result<Option<Departure>, Reason> {
         let mut verdict = self.run_late_and_early(seed);
         // A fault, a leak or a new slot may only mean that the world has the conventions wrong.
         let has_news = self.note_slots();
@@ -144,16 +158,17 @@ impl<'p> Session<'p> {
         has_news
     }
 
-    /// Whether some conventions make the source give up each reference that it takes, and no other.
-    /// It leaves the conventions and the latest run as they were.
-    pub(super) fn is_source_balanced(&mut self) -> bool {
-        let latest = (self.conventions.clone(), std::mem::take(&mut self.transcript));
-        let is_balanced = (0..AUDITS).all(|seed| {
-            self.survey_until_settled(seed);
-            self.conventions.balance()
-        });
-        (self.conventions, self.transcript) = latest;
-        is_balanced
+    /// Learns the conventions from many paths. Says whether under them the source gives up each
+    /// reference that it takes and no other, and never touches a dead object.
+    fn audit(&mut self) -> bool {
+        use FaultKind::{OverRelease, RetainAfterFree, UseAfterFree};
+        (0..AUDITS).for_each(|seed| _ = self.survey_until_settled(seed));
+        let is_balanced = self.conventions.balance();
+        let touches_dead = |seed| {
+            matches!(self.run_source(seed, false), Err(Stop::Undefined(fault))
+                if matches!(fault.kind, OverRelease | RetainAfterFree | UseAfterFree))
+        };
+        is_balanced && !(0..AUDITS).any(touches_dead)
     }
 
     fn survey_until_settled(&mut self, seed: u64) -> bool {

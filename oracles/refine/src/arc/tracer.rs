@@ -229,7 +229,11 @@ impl Tracer {
                 self.note_slot(scene, slot, false);
                 self.note(scene, slot, |name| Act::Use(name, Firmness::Firm));
                 self.note(scene, value, Act::Store);
-                self.note(scene, value, |name| Act::Retain(name, Asking::Not));
+                // The new reference is the slot's, so no release of the name can be matched with it.
+                if let Some(name) = self.name(value) {
+                    scene.log.push(Act::Use(name, Firmness::Firm));
+                    scene.log.push(Act::Hold(scene.log.instance(name)));
+                }
                 let old = scene.machine.pointer_at(scene.machine.scalar(slot));
                 if let Some(old) = old.and_then(|old| scene.instance(old)) {
                     scene.log.push(Act::Drop(old));

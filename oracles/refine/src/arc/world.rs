@@ -92,8 +92,10 @@ impl<'a, 'p> World<'a, 'p> {
         address_of: impl Fn(GlobalId) -> Option<(GlobalId, bool)>,
     ) -> Result<Self, Stop> {
         let mut rng = Rng::with_seed(seed);
+        // A survey draws it too, so as to take the path of the run with its seed.
+        let temper = [2, 4, 3, 1][rng.usize(..4)];
         let mut world = Self {
-            temper: if is_survey { 0 } else { [2, 4, 3, 1][rng.usize(..4)] },
+            temper: if is_survey { 0 } else { temper },
             books: is_survey.then(Vec::new),
             held: SmallVec::new(),
             pinned: SmallVec::new(),

@@ -15,6 +15,8 @@ pub(crate) struct Hazards {
     pub(crate) autoreleases: Index<Value>,
     /// Each use, under the origins that it needs alive, and under `None`.
     uses: Index<Option<Origin>>,
+    /// Each retain, likewise.
+    retains: Index<Option<Origin>>,
     release_points: Index<()>,
     weak_loads: Index<()>,
     /// The origins that may have lent a pointer which the index of uses does not show. Their
@@ -35,11 +37,15 @@ impl Hazards {
         }
         let size = function.order.len();
         let (mut uses, mut release_points) = (Vec::with_capacity(size), Vec::with_capacity(size));
-        let (mut autoreleases, mut weak_loads) = (Vec::new(), Vec::new());
+        let (mut retains, mut autoreleases, mut weak_loads) = (Vec::new(), Vec::new(), Vec::new());
         let mut lenders = FxHashSet::default();
         for (index, &id) in (0..).zip(&function.order) {
             let point = Point::at(index);
             match function.kinds[id] {
+                Kind::Retain | Kind::RetainRv => {
+                    let own = provenance.origins(function, function.object(id));
+                    keys(&own).for_each(|key| retains.push((key, point)));
+                }
                 Kind::Autorelease | Kind::AutoreleaseRv => {
                     autoreleases.push((function.object(id), point));
                 }
@@ -60,6 +66,7 @@ impl Hazards {
             provenance,
             autoreleases: Index::new(autoreleases),
             uses: Index::new(uses),
+            retains: Index::new(retains),
             release_points: Index::new(release_points),
             weak_loads: Index::new(weak_loads),
             lenders,
@@ -82,6 +89,12 @@ impl Hazards {
         origins.iter().filter_map(|&origin| self.uses.last(Some(origin), range.clone())).max()
     }
 
+    /// Whether a phi or select makes some name that is retained in `range` one with these origins.
+    pub(crate) fn may_retain(&self, origins: Option<&Origins>, range: Range<Point>) -> bool {
+        let is_retained = |key| self.retains.first(key, range.clone()).is_some();
+        origins.map_or_else(|| is_retained(None), |all| all.iter().any(|&it| is_retained(Some(it))))
+    }
+
     pub(crate) fn lends(&self, origins: &Origins) -> bool {
         origins.iter().any(|origin| self.lenders.contains(origin))
     }
@@ -100,6 +113,7 @@ impl Hazards {
     pub(crate) fn forget_count(&mut self, function: &Editor, name: Value, point: Point) {
         let own = self.provenance.origins(function, name);
         self.release_points.remove((), point);
+        keys(&own).for_each(|key| self.retains.remove(key, point));
         own.iter().for_each(|&origin| self.uses.remove(Some(origin), point));
         // A loaded value that loses its retain leans on the object it was loaded from again.
         let used = self.provenance.used_by(function, point.index());

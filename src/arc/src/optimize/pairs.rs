@@ -17,6 +17,7 @@ use super::placement::{Needs, Placement};
 use crate::analysis::flow::{Flow, Index, Point, Points, Stretch};
 use crate::analysis::hazards::Hazards;
 use crate::analysis::lifetime::is_immortal;
+use crate::analysis::provenance::Origin;
 use crate::{Editor, Kind, Rewrite};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -158,7 +159,11 @@ impl Pairing {
             function.has_unguarded_use |= needs.has_use();
             return self.delete(function, hazards, web, Rewrite::UnneededPair);
         }
-        if let Some(outer) = self.enclosing_releases(function, hazards, web) {
+        // The outer release may give up a reference that was taken only inside the web.
+        let is_replenished = |it: &Stretch| hazards.may_retain(origins.as_ref(), it.points.clone());
+        if let Some(outer) = self.enclosing_releases(function, hazards, web)
+            && !web.stretches.iter().any(is_replenished)
+        {
             // The outer release inherits the promise of a precise inner one. LLVM drops it.
             for point in outer.into_iter().filter(|_| is_precise) {
                 function.make_precise(point.inst(function));
@@ -169,11 +174,13 @@ impl Pairing {
         let is_asked = motion == Motion::Allowed || !self.could_move;
         if is_asked
             && !function.has_unguarded_use
-            && origins.is_some_and(|origins| !hazards.lends(&origins))
+            && let Some(origins) = origins.filter(|origins| !hazards.lends(origins))
             && let Some(placement) = needs.place(function, &self.flow, web)
         {
             self.could_move = true;
             if motion == Motion::Allowed {
+                // Between a store and a retain that has sunk past it, only the holder owns the object.
+                function.has_unguarded_use |= origins.contains(&Origin::Memory);
                 self.relocate(function, hazards, web, placement);
             }
         }

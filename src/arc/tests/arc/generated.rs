@@ -70,3 +70,20 @@ fn duplicating_a_phi_never_changes_how_many_calls_remain() {
     }
     assert!(duplicated > 2000, "only {duplicated} phis");
 }
+
+#[test]
+fn a_function_of_a_large_module_comes_out_as_it_does_alone() {
+    for seed in 0..20 {
+        let mut alone = case(seed);
+        let (id, _) = alone.bodies().next_back().unwrap();
+        let mut crowded = alone.clone();
+        while crowded.inst_count() < 10_000 {
+            crowded.add("copy", alone[id].clone());
+        }
+        for pass in [irvet_arc::optimize, irvet_arc::contract] {
+            pass(&mut alone);
+            pass(&mut crowded);
+            assert_eq!(crowded.show_definition(id), alone.show_definition(id));
+        }
+    }
+}

@@ -23,7 +23,7 @@ pub(super) fn name(source: &Module, target: &Module, kind: &str) -> Option<Strin
     let autoreleases = change(&[ObjcAutorelease, ObjcAutoreleaseReturnValue]);
     let ends_early = kind == "object dies early";
     let (rewrite, circumstance) = match () {
-        () if change(&[ObjcAutoreleasePoolPop]) < 0 => ("pool removed", None),
+        () if change(&[ObjcAutoreleasePoolPop]) < 0 && retains == 0 => ("pool removed", None),
         () if change(&[ObjcLoadWeak]) < 0 => ("weak load forwarded or removed", None),
         () if change(&[ObjcLoadWeakRetained]) < 0 => ("retaining weak load forwarded", None),
         () if change(&[ObjcStoreStrong]) > 0 => {

@@ -56,3 +56,19 @@ fn check_says_what_it_assumed_and_takes_the_users_word_over_it() {
     desk.write("stranger.txt", "@other returns +1");
     desk.irvet("check src.ll tgt.ll --ownership stranger.txt").expect(2).saying("@other");
 }
+
+#[test]
+fn a_reduced_fault_keeps_its_source_ownership_correct() {
+    let desk = desk_with("llvm-contract-fuses-into-loop");
+    desk.irvet("reduce -p objc-arc-contract --opt opt-22 src.ll").expect(0);
+    let checked = desk.irvet("check -p objc-arc-contract --opt opt-22 reduced.ll").expect(1);
+    assert!(!checked.stdout.contains("the source itself leaks"), "{}", checked.stdout);
+
+    let leaky = desk
+        .read("src.ll")
+        .replace("call void @llvm.objc.release", "call void @llvm.objc.clang.arc.noop.use");
+    desk.write("leaky.ll", leaky);
+    desk.irvet("check -p objc-arc-contract --opt opt-22 leaky.ll")
+        .expect(1)
+        .saying("the source itself leaks");
+}

@@ -70,7 +70,8 @@ impl Size {
         match &global.kind {
             GlobalKind::Function(function) => {
                 let signature = cx.signature(function.ty);
-                self.params += signature.params.len() + usize::from(signature.ret != TypeId::VOID);
+                self.params += signature.params.len()
+                    + count([signature.ret != TypeId::VOID, signature.variadic]);
                 self.types += signature.params.iter().map(|&ty| type_weight(cx, ty)).sum::<usize>();
                 self.types += type_weight(cx, signature.ret);
                 self.details += list_weight(cx, &function.attrs)
@@ -122,7 +123,11 @@ impl Size {
         if let Some(call) = inst.op.call() {
             self.details += list_weight(cx, &call.attrs)
                 + call.bundles.len()
-                + count([call.conv != CallingConv::C, call.tail.is_some()]);
+                + count([
+                    call.conv != CallingConv::C,
+                    call.tail.is_some(),
+                    cx.signature(call.fn_ty).variadic,
+                ]);
         }
     }
 

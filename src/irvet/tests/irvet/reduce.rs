@@ -206,6 +206,20 @@ fn a_miscompilation_keeps_its_guilty_pass() {
 }
 
 #[test]
+fn a_pipeline_is_not_narrowed_to_another_fault() {
+    let desk = furnished();
+    // Together the two passes crash. The second alone has a fault too: its output is invalid.
+    desk.script(
+        "opt",
+        r#"case $1 in --version) exec opt-22 "$@";; esac; text=$(cat)
+           case "$* $text" in *sroa*dce*udiv*) kill -s SEGV $$;; *dce*udiv*) echo "define void @b() { ret i8 0 }"; exit;; esac
+           echo "$text" | opt-22 "$@""#,
+    );
+    let ran = desk.irvet("reduce -p sroa,dce --opt ./opt --delta-passes functions big.ll");
+    ran.expect(0).saying("-passes=sroa,dce -S");
+}
+
+#[test]
 fn a_hang_and_invalid_output_are_told_from_other_faults() {
     let desk = furnished();
     let wrapper = |on_division: &str| {

@@ -1,11 +1,13 @@
 //! Drops parameters, and the arguments that calls pass for them.
 
 use irvet_ir::signature::{NewParam, SignatureChange, change_signatures};
-use irvet_ir::{AttrKind, AttrList, AttrPosition, GlobalId, Module, ParamId, TypeId, Value};
+use irvet_ir::{
+    AttrKind, AttrList, AttrPosition, CallSite, GlobalId, Module, ParamId, TypeId, Value,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::edit::{At, StandIns, rewrite_insts};
-use crate::rules::{Signatures, fixed_values, is_fixed_operand, is_must_tail};
+use crate::rules::{Signatures, calls_named, fixed_values, is_fixed_operand, is_must_tail};
 use crate::sites::Sites;
 use crate::undefined::nonzero_values;
 
@@ -71,6 +73,40 @@ pub(super) fn undeclared(module: &mut Module, sites: &mut Sites) {
         call.arg_count = kept.len() as u32;
         Some(inst)
     });
+}
+
+/// A `...` for which no call passes anything: that of a function and its calls, or of another call.
+pub(super) fn ellipses(module: &mut Module, sites: &mut Sites) {
+    let (cx, signatures) = (module.cx.clone(), Signatures::new(module));
+    let without_ellipsis = |ty| {
+        let old = Some(cx.signature(ty)).filter(|signature| signature.variadic)?;
+        Some(cx.fn_type(old.ret, &old.params, false))
+    };
+    let passes_more =
+        |site: &CallSite| site.inst.args().len() > cx.signature(site.call.fn_ty).params.len();
+    let mut needed = FxHashSet::default();
+    for at in At::each(module) {
+        let site = module.call_site(at.inst).filter(passes_more);
+        needed.extend(site.and_then(|site| site.target).map(|(callee, _)| callee));
+        needed.extend(calls_named(module, at.inst, "llvm.va_start").then_some(at.function));
+    }
+    let chosen: FxHashMap<GlobalId, TypeId> = (module.functions())
+        .filter(|(id, _)| signatures.may_change(*id) && !needed.contains(id))
+        .filter_map(|(id, function)| Some((id, without_ellipsis(function.ty)?)))
+        .filter(|&(id, _)| sites.take(id))
+        .collect();
+    rewrite_insts(module, |at| {
+        let site = at.module.call_site(at.inst).filter(|site| !passes_more(site))?;
+        let fn_ty = match site.target {
+            Some((callee, _)) => *chosen.get(&callee)?,
+            None if is_must_tail(at.inst) => return None,
+            None => without_ellipsis(site.call.fn_ty).filter(|_| sites.take(at.place()))?,
+        };
+        let mut inst = at.inst.clone();
+        inst.op.call_mut()?.fn_ty = fn_ty;
+        Some(inst)
+    });
+    chosen.into_iter().for_each(|(id, ty)| module.function_mut(id).ty = ty);
 }
 
 fn used_params(module: &Module, function: GlobalId) -> FxHashSet<ParamId> {

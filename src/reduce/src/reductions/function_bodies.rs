@@ -46,7 +46,7 @@ pub(super) fn exposing_orphans(
 }
 
 /// `llvm.localrecover` must name a definition.
-fn recovered_frames(module: &Module) -> FxHashSet<GlobalId> {
+pub(super) fn recovered_frames(module: &Module) -> FxHashSet<GlobalId> {
     let recoveries =
         At::each(module).filter(|at| calls_named(module, at.inst, "llvm.localrecover"));
     recoveries.filter_map(|at| module.as_global(*at.inst.args().first()?)).collect()

@@ -56,6 +56,8 @@ pub(crate) enum Opening {
     Half,
     /// Most sites are needed, so groups have to earn their size.
     One,
+    /// The sites are alternatives. They are tried one by one, until one is accepted.
+    Any,
 }
 
 macro_rules! stages {
@@ -72,12 +74,13 @@ pub(crate) fn stages() -> impl Iterator<Item = &'static Stage> {
 }
 
 /// The place in [`EARLY`] of the stage that removes unused globals.
-pub(crate) const SWEEP: usize = 3;
+pub(crate) const SWEEP: usize = 4;
 
 /// The stages that yield the most for a test, big cuts first.
 pub(crate) const EARLY: &[Stage] = stages! {
     All { "strip-debug-info" debug_info::strip_module, }
     All { "functions" functions::beyond_main, }
+    Any { "functions" functions::beyond_slice, }
     Half { "function-bodies" function_bodies::remove, }
     All {
         "special-globals" variables::special,
@@ -136,6 +139,7 @@ const LATE: &[Stage] = stages! {
     All {
         "arguments" arguments::undeclared,
         "arguments" arguments::used,
+        "arguments" arguments::ellipses,
     }
     All { "void-returns" to_return::nothing, }
     One { "arguments-to-return" to_return::arguments, }

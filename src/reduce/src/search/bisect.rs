@@ -39,7 +39,8 @@ impl Bisection {
         }
         self.update(sites);
         if was_idle {
-            (self.stride, self.gap) = (if opening == Opening::One { 1 } else { usize::MAX }, 0);
+            let is_cautious = matches!(opening, Opening::One | Opening::Any);
+            (self.stride, self.gap) = (if is_cautious { 1 } else { usize::MAX }, 0);
             if opening == Opening::Half && is_first {
                 self.suspects.clone_from(&self.pending);
             }

@@ -26,6 +26,8 @@ const CLUTTER: usize = 400;
 pub(super) struct Plan {
     stages: Vec<StageState>,
     current: Option<usize>,
+    /// Whether the current stage has cut in, for one test.
+    is_out_of_turn: bool,
     /// How many of the stages take part so far.
     reach: usize,
 }
@@ -55,7 +57,7 @@ impl Plan {
             misses: 0,
             is_done: false,
         });
-        Self { stages: stages.collect(), current: None, reach: EARLY.len() }
+        Self { stages: stages.collect(), current: None, is_out_of_turn: false, reach: EARLY.len() }
     }
 
     /// Lets the late stages take part too.
@@ -93,28 +95,37 @@ impl Plan {
         let stage = &mut self.stages[index];
         let sites = sites::list(&stage.reductions, best);
         Rc::make_mut(&mut stage.bisection).resume(sites, stage.opening);
-        self.current = Some(index);
+        (self.current, self.is_out_of_turn) = (Some(index), false);
     }
 
     pub(super) fn rejected(&mut self) {
         let stage = self.current_stage();
         Rc::make_mut(&mut stage.bisection).rejected();
         stage.misses += 1;
-        if stage.misses.is_multiple_of(PATIENCE) {
+        let is_tired = stage.misses.is_multiple_of(PATIENCE);
+        // A sweep out of turn is not worth a search while the module is still large.
+        if is_tired || self.is_out_of_turn {
             self.current = None;
         }
     }
 
     pub(super) fn accepted(&mut self, best: &Module) {
-        self.stages.iter_mut().for_each(|stage| stage.is_done = false);
+        self.is_out_of_turn = false;
+        // Alternatives are offered once in a round.
+        self.stages.iter_mut().for_each(|stage| stage.is_done &= stage.opening == Opening::Any);
         let stage = self.current_stage();
         stage.misses = 0;
+        if stage.opening == Opening::Any {
+            (stage.is_done, self.current) = (true, None);
+            return;
+        }
         Rc::make_mut(&mut stage.bisection).accepted(sites::list(&stage.reductions, best));
         // Once most bodies are gone, reading what they leave behind is most of a test's time.
         if self.current < Some(SWEEP)
-            && best.globals().count() > 4 * best.bodies().count() + CLUTTER
+            && best.globals().count() > 4 * best.bodies().count() + best.inst_count() / 16 + CLUTTER
         {
             self.resume(SWEEP, best);
+            self.is_out_of_turn = true;
         }
     }
 

@@ -79,6 +79,17 @@ fn one_needle_costs_tests_in_the_logarithm_of_the_size() {
 }
 
 #[test]
+fn a_common_fault_is_never_tested_on_much_of_a_large_module() {
+    let mut largest = 0;
+    let mut test = |candidate: &Module| {
+        largest = largest.max(candidate.inst_count());
+        candidate.to_string().contains("add nsw")
+    };
+    assert_eq!(reduce(haystack(100, 100), &mut test, &Options::default()).module.inst_count(), 2);
+    assert!(largest < 500, "{largest} instructions");
+}
+
+#[test]
 fn no_module_is_tested_twice_and_each_best_is_smaller() {
     let mut test = Needles::new(&[3, 47, 48, 90]);
     let reduced = reduce(haystack(10, 10), &mut test, &Options::default());

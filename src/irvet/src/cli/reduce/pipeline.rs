@@ -6,7 +6,7 @@ use std::thread::{self, Scope};
 use anyhow::{Context, Result, bail};
 use irvet::ir::Module;
 use irvet::report::{shell_words, text};
-use irvet::subject::SubjectError;
+use irvet::subject::{Subject, SubjectError};
 use irvet::triage::{Failure, SameFault, minimize_with};
 use irvet::{Fault, Pipeline, Setup, Tester, Trial, refine};
 use irvet_reduce::{Options, Test};
@@ -25,12 +25,17 @@ pub(super) fn reduce(
     let mut tester = setup.tester()?;
     let failure = find_fault(&mut tester, pipeline, input)?;
     session.tests += 1;
-    session.note(&format!("Keeping this fault: {}", text::printable(&failure.fault.symptom())));
+    let symptom = failure.fault.symptom();
+    session.note(&format!("Keeping this fault: {}", text::printable(&symptom)));
     keep(session, setup, &failure)?;
+    let mut kept = failure.trial.clone();
     let minimized = thread::scope(|scope| {
         let helpers: Vec<Helper> = (1..jobs).map(|_| Helper::start(scope, setup)).collect();
         minimize_with(&mut tester, failure, |tester, best| {
-            keep(session, setup, &best)?;
+            // Outside the search, the module changes only together with the pipeline.
+            if std::mem::replace(&mut kept, best.trial.clone()) != best.trial {
+                keep(session, setup, &best)?;
+            }
             let jobs = jobs * SameFault::new(tester, best.clone()).jobs();
             let mut judge = FaultJudge { tester, helpers: &helpers, jobs, best };
             session.search(&mut judge, options)?;
@@ -39,6 +44,10 @@ pub(super) fn reduce(
     })?;
     let minimized = minimized.context("the fault does not repeat, so it cannot be reduced")?;
     keep(session, setup, &minimized)?;
+    if minimized.fault.symptom() != symptom {
+        let cause = format!("`{}`: {}", minimized.trial.pipeline, minimized.fault.symptom());
+        session.note(&format!("On the same input, it goes back to {}", text::printable(&cause)));
+    }
     session.viewer = Some(command(setup, &minimized));
     Ok(())
 }
@@ -155,5 +164,9 @@ impl Judge for FaultJudge<'_> {
 
     fn jobs(&self) -> usize {
         self.jobs
+    }
+
+    fn subject(&mut self) -> Option<&mut dyn Subject> {
+        Some(self.tester.subject.as_mut())
     }
 }

@@ -10,7 +10,7 @@ use anyhow::{Error, Result};
 use irvet::bitcode::Converter;
 use irvet::ir::Module;
 use irvet::report::{counted, grouped, shell_words};
-use irvet::subject::SubjectConfig;
+use irvet::subject::{Subject, SubjectConfig};
 use irvet::{Pipeline, files};
 use irvet_reduce::{Attempt, Options, Test};
 
@@ -43,7 +43,7 @@ impl Output {
 
 /// The module's text, or its bitcode if there is a converter.
 pub(super) fn encode(module: &Module, converter: Option<&Converter>) -> Result<Vec<u8>> {
-    let text = module.to_string().into_bytes();
+    let text = module.to_text().into_bytes();
     Ok(match converter {
         Some(converter) => converter.to_bitcode(&text)?,
         None => text,
@@ -59,6 +59,11 @@ pub(super) trait Judge {
     /// Hears of each module that has become the best.
     fn improved(&mut self, best: &Module) {
         let _ = best;
+    }
+
+    /// The subject, if one is running already.
+    fn subject(&mut self) -> Option<&mut dyn Subject> {
+        None
     }
 }
 
@@ -219,8 +224,11 @@ impl Test for Search<'_> {
     }
 
     fn optimized(&mut self, module: &Module) -> Option<Module> {
-        let (subject, pipeline) = self.session.optimizer.as_ref()?;
-        let outcome = subject.start().and_then(|mut subject| subject.optimize(module, pipeline));
+        let (config, pipeline) = self.session.optimizer.as_ref()?;
+        let outcome = match self.judge.subject() {
+            Some(subject) => subject.optimize(module, pipeline),
+            None => config.start().and_then(|mut subject| subject.optimize(module, pipeline)),
+        };
         self.or_stop(outcome.map_err(|error| Error::new(error).context("cannot run --ir-passes")))?
             .into_module()
             .ok()

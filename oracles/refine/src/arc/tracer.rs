@@ -231,8 +231,11 @@ impl Tracer {
                 self.note(scene, value, Act::Store);
                 // The new reference is the slot's, so no release of the name can be matched with it.
                 if let Some(name) = self.name(value) {
-                    scene.log.push(Act::Use(name, Firmness::Firm));
-                    scene.log.push(Act::Hold(scene.log.instance(name)));
+                    // The name must be safe without that reference, and last until it is taken.
+                    let used = Act::Use(name, Firmness::Firm);
+                    for act in [used.clone(), Act::Hold(scene.log.instance(name)), used] {
+                        scene.log.push(act);
+                    }
                 }
                 let old = scene.machine.pointer_at(scene.machine.scalar(slot));
                 if let Some(old) = old.and_then(|old| scene.instance(old)) {

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::calls::is_must_tail;
 use crate::analysis::lifetime::is_null;
-use crate::analysis::provenance::used_operands;
+use crate::analysis::provenance::{Origin, Provenance, used_operands};
 use crate::{Editor, Kind, Rewrite};
 
 /// How many slots' contents are remembered at a time.
@@ -105,9 +105,8 @@ fn are_apart(function: &Editor, first: Value, second: Value) -> bool {
 
 fn replace_loads(function: &mut Editor, forwarded: &[(InstId, Known)]) {
     let lasting = used_after_release_point(function);
-    let mut merged = FxHashSet::default();
+    keep_precise_lifetimes(function, forwarded);
     for &(load, Known { value, is_pooled, .. }) in forwarded {
-        merged.extend([load.into(), function.identity.root(value)]);
         if function.kinds[load] == Kind::LoadWeakRetained {
             function.convert(load, Intrinsic::ObjcRetain, value);
         } else if !is_pooled && lasting.contains(&load.into()) {
@@ -119,24 +118,26 @@ fn replace_loads(function: &mut Editor, forwarded: &[(InstId, Known)]) {
         }
         function.record(Rewrite::ForwardedWeakLoad);
     }
-    // Two names become one, and their releases may pair crosswise. If one was precise, the
-    // lifetime that it promised must not come to rest on an imprecise one.
+}
+
+/// Two names become one, and so may the phis of them. Their releases may then pair crosswise, and
+/// the lifetime that a precise one promised must not come to rest on an imprecise one.
+fn keep_precise_lifetimes(function: &mut Editor, forwarded: &[(InstId, Known)]) {
     let mut releases = function.find(|kind| kind == Kind::Release);
-    releases.retain(|&release| merged.contains(&function.object(release)));
-    let precise: FxHashSet<Value> = (releases.iter().filter(|&&it| function.is_precise(it)))
-        .map(|&release| function.object(release))
-        .collect();
-    let mut tainted = FxHashSet::default();
-    for &(load, Known { value, .. }) in forwarded {
-        let names = [load.into(), function.identity.root(value)];
-        if names.iter().any(|name| precise.contains(name)) {
-            tainted.extend(names);
-        }
+    if !releases.iter().any(|&release| function.is_precise(release)) {
+        return;
     }
-    for release in releases {
-        if tainted.contains(&function.object(release)) {
-            function.make_precise(release);
-        }
+    let provenance = Provenance::new(function);
+    let names = forwarded.iter().flat_map(|&(load, known)| [load.into(), known.value]);
+    let merged: FxHashSet<Origin> =
+        names.flat_map(|name| provenance.origins(function, name)).collect();
+    releases.retain(|&release| {
+        let origins = provenance.origins(function, function.object(release));
+        merged.contains(&Origin::Unknown)
+            || origins.iter().any(|origin| *origin == Origin::Unknown || merged.contains(origin))
+    });
+    if releases.iter().any(|&release| function.is_precise(release)) {
+        releases.into_iter().for_each(|release| function.make_precise(release));
     }
 }
 

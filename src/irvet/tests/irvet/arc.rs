@@ -64,9 +64,8 @@ fn a_reduced_fault_keeps_its_source_ownership_correct() {
     let checked = desk.irvet("check -p objc-arc-contract --opt opt-22 reduced.ll").expect(1);
     assert!(!checked.stdout.contains("the source itself leaks"), "{}", checked.stdout);
 
-    let leaky = desk
-        .read("src.ll")
-        .replace("call void @llvm.objc.release", "call void @llvm.objc.clang.arc.noop.use");
+    let retain = "  call ptr @llvm.objc.retain(ptr %x)\n";
+    let leaky = desk.read("src.ll").replacen(retain, &retain.repeat(4), 1);
     desk.write("leaky.ll", leaky);
     desk.irvet("check -p objc-arc-contract --opt opt-22 leaky.ll")
         .expect(1)

@@ -53,6 +53,18 @@ pub struct RunChoices {
     /// For a source: which of its [decisions](Machine::decisions) to take the other way.
     pub flips: Vec<bool>,
     pub disguise: Option<(ClaimSite, Disguise)>,
+    pub speculation: Option<Speculation>,
+}
+
+/// Loads that are taken to be speculative: they give poison, and so break no `noalias`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Speculation {
+    /// The `noalias` parameter.
+    pub claim: ClaimSite,
+    /// Whether the loads are those through that parameter, or the others.
+    pub is_inside: bool,
+    /// The address and size of the bytes that they overlap.
+    pub range: (u64, u64),
 }
 
 /// Why [`Machine::run`] handed control back to its driver.
@@ -88,6 +100,8 @@ pub(crate) struct Frame<'p> {
     pub(crate) serial: u64,
     pub(crate) callee: ObjectId,
     pub(crate) varargs: ObjectId,
+    /// Whether it has no scope, and may return any known value without a check.
+    pub(crate) is_light: bool,
     /// The step in progress.
     pub(crate) pc: u32,
     /// Where the frame's part begins among the registers, arguments, stack objects and scopes.
@@ -126,7 +140,7 @@ pub(crate) struct Windows<'p> {
     pub(crate) bases: SmallVec<[u32; 4]>,
     /// The number of calls in progress.
     pub(crate) active: usize,
-    /// The function's contract and code, once a whole program has called it.
+    /// The function's contract and code, once a whole program has called it, if it copies no argument.
     pub(crate) entry: Option<(&'p Contract, &'p Code)>,
 }
 
@@ -182,6 +196,8 @@ pub struct Machine<'p> {
     pub(crate) has_loaded_undef: bool,
     pub(crate) volatile_log: Vec<VolatileAccess>,
     pub(crate) has_volatile_block: bool,
+    pub(crate) device_loads: u64,
+    pub(crate) has_copied_padding: bool,
     pub(crate) inspections: Vec<Inspection>,
     pub(crate) comparisons: Vec<(u64, u64)>,
     /// The coverage marks that this run was the first to set.
@@ -228,6 +244,8 @@ impl<'p> Machine<'p> {
             has_loaded_undef: false,
             volatile_log: Vec::new(),
             has_volatile_block: false,
+            device_loads: 0,
+            has_copied_padding: false,
             inspections: Vec::new(),
             comparisons: Vec::new(),
             discoveries: Vec::with_capacity(16),
@@ -263,6 +281,7 @@ impl<'p> Machine<'p> {
         (self.has_loaded_undef, self.has_volatile_block, self.has_failed_spuriously) =
             (false, false, false);
         (self.pending, self.heap_top) = (None, region::HEAP);
+        (self.device_loads, self.has_copied_padding) = (0, false);
         self.note_progress();
         if needs_link {
             return self.link();
@@ -279,22 +298,16 @@ impl<'p> Machine<'p> {
                 self.is_paused = true;
                 return Ok(pause);
             }
+            let pc = self.run_specialized();
             let (code, base) = self.running();
-            let pc = self.run_specialized(code, base);
             let mut transfer =
                 |transfer, len, kind| self.checked_transfer(base, transfer, len, kind).is_some();
             let is_done = match code.steps[pc] {
                 Step::Call(site) => {
-                    let site = &code.sites[site as usize];
-                    if site.as_ref().ok().and_then(|site| self.call_plainly(site, base)).is_none() {
-                        self.call_from(site, base)?;
-                    }
+                    self.call_from(&code.sites[site as usize], base)?;
                     continue;
                 }
                 Step::Return { value, cells } => {
-                    if self.return_plainly(base + value as usize, cells).is_some() {
-                        continue;
-                    }
                     self.result.clear();
                     for index in 0..cells as usize {
                         self.result.push(self.registers[base + value as usize + index].reread());
@@ -310,17 +323,6 @@ impl<'p> Machine<'p> {
                 Step::Store2(it) => transfer(it, 2, ModRef::WRITE),
                 Step::Store4(it) => transfer(it, 4, ModRef::WRITE),
                 Step::Store8(it) => transfer(it, 8, ModRef::WRITE),
-                Step::Scoped { pointer, len, is_store, lists } => {
-                    let kind = if is_store { ModRef::WRITE } else { ModRef::READ };
-                    self.record_scoped(
-                        code,
-                        self.registers[base + pointer as usize],
-                        len,
-                        kind,
-                        lists,
-                    )
-                    .is_some()
-                }
                 Step::Alloca { dst, size, align, is_scoped } => {
                     self.allocate_slot(base + dst as usize, size, align, is_scoped)?;
                     true
@@ -406,6 +408,11 @@ impl<'p> Machine<'p> {
     /// Whether an undef value may have played a part in this run.
     pub fn has_met_undef(&self) -> bool {
         self.has_undef_constant || self.has_loaded_undef
+    }
+
+    /// Whether a `byval` copy took in the bytes past its type's last. LangRef does not say if it does.
+    pub fn has_copied_padding(&self) -> bool {
+        self.has_copied_padding
     }
 
     pub fn volatile_accesses(&self) -> &[VolatileAccess] {

@@ -91,7 +91,7 @@ impl Checker {
         }
         let mut report = Report::default();
         let searched = self.with_duel(source, target, options.runs >= RUNS_FOR_HINTS, |duel| {
-            report.claims = claims::added(source, target, &self.selection);
+            report.claims = duel.pair.claims().to_vec();
             let mut search = Search { duel, options, report: &mut report };
             for entry in 0..search.duel.pair.entries.len() {
                 if !search.is_finished() {
@@ -146,14 +146,13 @@ impl Checker {
             if found.witness.entry >= duel.pair.entries.len() {
                 return None;
             }
-            let found = if found.witness.seed.is_some() {
-                duel.shrink(found.clone())
-            } else {
-                found.clone()
-            };
-            let (Outcome::Departed(_), variation) = duel.judge(&found.witness) else { return None };
-            duel.story.is_told = true;
-            duel.play(&found.witness, &variation);
+            let witness = match found.witness.seed {
+Some(_) => duel.shrink(found.clone()).witness,
+None => found.witness.clone(),
+};
+let (Outcome::Departed(_), variation) = duel.judge(&witness) else { return None };
+duel.story.is_told = true;
+duel.play(&witness, &variation);
             let story = std::mem::take(&mut duel.story);
             let summary = match found.claim {
                 Some(claim) => format!("{} does not hold", claim.describe(duel.pair.target.module)),

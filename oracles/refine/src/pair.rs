@@ -1,11 +1,13 @@
 //! A source and its target, with what corresponds between them.
 
+use std::cell::OnceCell;
+
 use irvet_interp::{GlobalName, Placement, Program, Role};
 use irvet_ir::{GlobalId, GlobalKind, Linkage, MdKind, MdValue, Module, ParamId, Value};
 use rustc_hash::FxHashMap;
 
 use crate::survey::Survey;
-use crate::{Options, Reason};
+use crate::{Claim, Options, Reason, claims};
 
 /// One of each, for the source and for the target.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -88,13 +90,15 @@ pub(crate) struct Pair<'m> {
     pub(crate) has_doubtful_broker: bool,
     pub(crate) entries: Vec<Entry>,
     pub(crate) survey: Survey,
+    selection: &'m Selection,
+    claims: OnceCell<Vec<Claim>>,
 }
 
 impl<'m> Pair<'m> {
     pub(crate) fn new(
         source: &'m Module,
         target: &'m Module,
-        selection: &Selection,
+        selection: &'m Selection,
         wants_hints: bool,
     ) -> Result<Self, Reason> {
         if !source.cx.is_same(&target.cx) || !lays_out_alike(source, target) {
@@ -113,6 +117,8 @@ impl<'m> Pair<'m> {
             has_doubtful_broker: source.bodies().any(|(id, _)| !only_forwards(source, id)),
             entries: Vec::new(),
             survey: Survey::new(source, target),
+            selection,
+            claims: OnceCell::new(),
         };
         let twins: FxHashMap<GlobalName, GlobalId> =
             GlobalName::visible(target).map(|(name, id, _)| (name, id)).collect();
@@ -136,6 +142,12 @@ impl<'m> Pair<'m> {
             pair.entries.retain(|entry| entry.target.is_ok());
         }
         if pair.entries.is_empty() { Err(Reason::NothingToCall) } else { Ok(pair) }
+    }
+
+    /// What the target promises and the source does not.
+    pub(crate) fn claims(&self) -> &[Claim] {
+        self.claims
+            .get_or_init(|| claims::added(self.source.module, self.target.module, self.selection))
     }
 
     fn add_entry(&mut self, id: GlobalId, twin: Option<GlobalId>) {

@@ -4,7 +4,7 @@
 //! objects are cut down to what the source needs, each new claim on a parameter is attacked, an
 //! input that was compared is replaced by what it was compared with, and choices are drawn anew.
 
-use irvet_interp::{ClaimSite, Claimed, Disguise, Inspection, LaneType};
+use irvet_interp::{ClaimSite, Claimed, Disguise, Inspection, LaneType, Speculation};
 use irvet_ir::{AttrKind, AttrPosition};
 
 use crate::choices::{Key, Rng, Topic, mix};
@@ -26,6 +26,9 @@ impl Duel<'_> {
     pub(crate) fn judge(&mut self, witness: &Witness) -> (Outcome, Variation) {
         let plain = Variation::default();
         match self.play(witness, &plain) {
+            Outcome::Departed(mismatch) if self.is_speculative(witness, mismatch) => {
+                (Outcome::Inconclusive(Reason::Speculation), plain)
+            }
             Outcome::Departed(mismatch) if self.source.decisions() > 0 => {
                 (self.try_other_behaviours(witness, mismatch), plain)
             }
@@ -36,6 +39,29 @@ impl Duel<'_> {
             }
             outcome => (outcome, plain),
         }
+    }
+
+    /// Whether the target breaks a `noalias` of the source's only by a load whose value it ignores.
+    /// LLVM speculates any load of dereferenceable memory, though LangRef makes no exception for it.
+    fn is_speculative(&mut self, witness: &Witness, mismatch: Mismatch) -> bool {
+        let (Some(claim), Some(range)) = (mismatch.claim, mismatch.range) else { return false };
+        if !matches!(claim.what, Claimed::Attr(AttrPosition::Param(_), AttrKind::NoAlias))
+            || self.pair.claims().iter().any(|new| new.site == claim)
+        {
+            return false;
+        }
+        let is_harmless = [false, true].into_iter().any(|is_inside| {
+            let speculation = Some(Speculation { claim, is_inside, range });
+            match self.play(witness, &Variation { speculation, ..Variation::default() }) {
+                // Another load may have been speculated as well.
+                Outcome::Departed(next) => {
+                    next.claim == Some(claim) && next.range.is_some_and(|next| next != range)
+                }
+                _ => true,
+            }
+        });
+        self.play(witness, &Variation::default());
+        is_harmless
     }
 
     /// The target has departed only if it fits none of the source's behaviours, and all are defined.
@@ -50,7 +76,7 @@ impl Duel<'_> {
             }
             let Some(next) = untried.pop() else { return Outcome::Departed(mismatch) };
             flips = next;
-            match self.play(witness, &Variation { flips: flips.clone(), disguise: None }) {
+            match self.play(witness, &Variation { flips: flips.clone(), ..Variation::default() }) {
                 Outcome::Departed(_) => {}
                 outcome => return outcome,
             }
@@ -74,7 +100,8 @@ impl Duel<'_> {
                 false => &[Disguise::Above, Disguise::Below, Disguise::Odd],
             };
             for &disguise in disguises {
-                let variation = Variation { flips: Vec::new(), disguise: Some((claim, disguise)) };
+                let variation =
+                    Variation { disguise: Some((claim, disguise)), ..Variation::default() };
                 if let Outcome::Departed(mismatch) = self.play(witness, &variation)
                     && mismatch.class != Class::Termination
                     && !mismatch.is_ill_defined
@@ -106,7 +133,9 @@ impl Duel<'_> {
 
     /// Sets to zero, or else lowers, each choice on which the fault does not depend.
     pub(crate) fn shrink(&mut self, found: Counterexample) -> Counterexample {
-        let (cause, mut budget) = (found.cause(), MAX_SHRINKS);
+        // The caller may have blamed another claim than the one that a run shows.
+let Some(mut best) = self.counterexample(&found.witness) else { return found };
+let (cause, mut budget) = (best.cause(), MAX_SHRINKS);
         let mut attempt = |duel: &mut Self, best: &mut Counterexample, witness: Witness| {
             budget = budget.saturating_sub(1);
             let next = (budget > 0).then(|| duel.counterexample(&witness)).flatten();
@@ -114,7 +143,6 @@ impl Duel<'_> {
                 .map(|next| *best = next)
                 .is_some()
         };
-        let mut best = found;
         self.play(&best.witness, &Variation::default());
         let made: Vec<_> =
             self.choices.made.iter().copied().filter(|choice| choice.1 != 0).collect();

@@ -57,6 +57,8 @@ pub enum Reason {
     Choice,
     #[error("source relies on an object that may be released sooner")]
     Timing,
+    #[error("a load that may be speculative breaks `noalias`")]
+    Speculation,
     #[error("unsupported {0}")]
     Unsupported(Cow<'static, str>),
     #[error("{0}")]

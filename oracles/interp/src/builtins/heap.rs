@@ -156,6 +156,9 @@ impl Machine<'_> {
         self.use_allocator()?;
         if !block.is_known() || block.bits != 0 {
             self.free(block)?;
+        } else if self.role.is_source() && self.object_of(block) != crate::ObjectId::NONE {
+            // LangRef, `allocptr`: the pointer is always invalidated, even if it is a valid null.
+            return Err(Stop::Undecided);
         }
         Ok(())
     }

@@ -11,7 +11,7 @@ use super::scope::{Scope, Tag};
 use crate::memory::Link;
 use crate::{
     Cell, ClaimSite, Fault, FaultKind, Liveness, Machine, Object, ObjectId, ObjectKind, OriginId,
-    Role, Stop,
+    Role, Speculation, Stop,
 };
 
 #[derive(Clone, Copy)]
@@ -111,7 +111,11 @@ impl<'p> Machine<'p> {
     }
 
     fn authorize_anew(&mut self, pointer: Cell, request: Request) -> Result<Place, Stop> {
-        let grant = self.judge(pointer, request)?;
+        let mut grant = self.judge(pointer, request)?;
+        if let Some(claim) = self.speculated(&grant, pointer.bits, request) {
+            grant.place.hidden.extend(grant.place.range.clone().map(|offset| (offset, claim)));
+            return Ok(grant.place);
+        }
         let (id, range) = (grant.place.object, &grant.place.range);
         self.charge(request.len)?;
         let broken = |claim| Stop::from(Fault::broken(claim).on(id).at(pointer.bits, request.len));
@@ -151,6 +155,26 @@ impl<'p> Machine<'p> {
             self.routes.remember(pointer.origin, usize::from(request.is_write()), route);
         }
         Ok(grant.place)
+    }
+
+    /// The `noalias` on whose account a read is [taken to be speculative](crate::Speculation).
+    #[inline]
+    fn speculated(&self, grant: &Grant, address: u64, request: Request) -> Option<ClaimSite> {
+        let Speculation { claim, is_inside, range: (start, len) } = self.choices.speculation?;
+        let is_concerned = |&(index, carried): &(usize, Option<usize>)| {
+            let contract = self.scopes[index].contract;
+            let is_through = carried.is_some_and(|tag| {
+                contract.claim(self.tags[tag].position, AttrKind::NoAlias) == claim
+            });
+            (contract.function, contract.inst) == (claim.function, claim.inst)
+                && is_through == is_inside
+        };
+        let overlaps = address < start + len && start < address + request.len;
+        (!request.is_write()
+            && !self.is_paused
+            && overlaps
+            && grant.witnesses.iter().any(is_concerned))
+        .then_some(claim)
     }
 
     /// Checks an access against all but earlier accesses, and changes nothing.
@@ -221,13 +245,13 @@ impl<'p> Machine<'p> {
                     // A tag on a bare address does not know its object, and so cannot follow its bytes.
                     if grant.is_bare
                         && self.role.is_source()
-                        && (tag.follows_bytes || tag.exclusion.is_some())
+                        && (tag.writes.is_some() || tag.exclusion.is_some())
                     {
                         return Err(Stop::Undecided);
                     }
                     tag.judge(scope, object, request, &mut grant.place)
                         .map_err(|claim| stop(Fault::broken(claim)))?;
-                    is_witness |= tag.follows_bytes;
+                    is_witness |= tag.writes.is_some();
                 }
                 if tag.object == id {
                     is_witness |= tag.access == ModRef::WRITE;
@@ -318,10 +342,10 @@ impl<'p> Machine<'p> {
             {
                 return Err(scope.contract.claim(tag.position, AttrKind::NoAlias));
             }
-            if is_carried && request.is_write() && tag.follows_bytes {
-                tag.touched.insert(range);
+            if let Some(writes) = tag.writes.as_mut().filter(|_| is_carried && request.is_write()) {
+                writes.touched.insert(range);
                 if !request.is_nominal {
-                    tag.stored.insert(range);
+                    writes.stored.insert(range);
                 }
             }
         }
@@ -374,10 +398,12 @@ impl Tag<'_> {
             }
             scope.hide_unwritten(place, claim(AttrKind::WriteOnly));
         }
-        if self.follows_bytes && (!request.is_write() || request.is_ordered) {
+        if let Some(writes) =
+            self.writes.as_ref().filter(|_| !request.is_write() || request.is_ordered)
+        {
             for range in self.initialized_ranges(object) {
                 let overlap = range.start.max(place.range.start)..range.end.min(place.range.end);
-                let mut unwritten = self.stored.missing(&overlap);
+                let mut unwritten = writes.stored.missing(&overlap);
                 if !request.is_write() {
                     place
                         .hidden

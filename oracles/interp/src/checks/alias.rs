@@ -1,5 +1,7 @@
 //! Metadata that says which accesses do not alias: scoped `!noalias`, and `!tbaa`.
 
+use std::ops::Range;
+
 use irvet_ir::attr::ModRef;
 use irvet_ir::{ConstKind, GlobalId, Inst, InstId, MdId, MdKind, MdValue, Module};
 use rustc_hash::FxHashMap;
@@ -48,12 +50,14 @@ impl AliasLists {
 pub(crate) struct AliasRecord {
     /// The activation's place on the stack.
     pub(crate) depth: usize,
-    scopes: FxHashMap<MdId, FxHashMap<ObjectId, Exclusion>>,
+    accesses: FxHashMap<(MdId, ObjectId), Exclusion>,
+    /// The objects that `accesses` has for each scope.
+    objects: FxHashMap<MdId, Vec<ObjectId>>,
 }
 
 impl AliasRecord {
     pub(crate) fn objects(&self) -> impl Iterator<Item = ObjectId> {
-        self.scopes.values().flat_map(|objects| objects.keys().copied())
+        self.objects.values().flatten().copied()
     }
 }
 
@@ -78,32 +82,48 @@ impl Machine<'_> {
         {
             return Ok(());
         }
-        self.record_in_scopes(depth, &lists.decisive(module, self.role), place, kind).map_err(
-            |is_inside| {
-                ClaimSite::metadata(
-                    lists.at,
-                    if is_inside { MdKind::AliasScope } else { MdKind::NoAlias },
-                )
-            },
+        self.record_in_scopes(
+            depth,
+            &lists.decisive(module, self.role),
+            place.object,
+            &place.range,
+            kind,
         )
+        .map_err(|is_inside| {
+            ClaimSite::metadata(
+                lists.at,
+                if is_inside { MdKind::AliasScope } else { MdKind::NoAlias },
+            )
+        })
     }
 
     /// On a conflict, tells whether the access is inside the scope concerned.
+    #[inline]
     pub(crate) fn record_in_scopes(
         &mut self,
         depth: usize,
         scopes: &Memberships,
-        place: &Place,
+        object: ObjectId,
+        range: &Range<u64>,
         kind: ModRef,
     ) -> Result<(), bool> {
-        let index = self.alias_records.partition_point(|record| record.depth < depth);
+        let deeper =
+            self.alias_records.iter().rev().take_while(|record| record.depth >= depth).count();
+        let index = self.alias_records.len() - deeper;
         if self.alias_records.get(index).is_none_or(|record| record.depth != depth) {
-            self.alias_records.insert(index, AliasRecord { depth, scopes: FxHashMap::default() });
+            let (accesses, objects) = Default::default();
+            self.alias_records.insert(index, AliasRecord { depth, accesses, objects });
         }
-        let record = &mut self.alias_records[index].scopes;
+        let AliasRecord { accesses, objects, .. } = &mut self.alias_records[index];
         for &(scope, is_inside) in &scopes[..] {
-            let exclusion = record.entry(scope).or_default().entry(place.object).or_default();
-            if !exclusion.admit(is_inside, &place.range, kind) {
+            let exclusion = match accesses.get_mut(&(scope, object)) {
+                Some(exclusion) => exclusion,
+                None => {
+                    objects.entry(scope).or_default().push(object);
+                    accesses.entry((scope, object)).or_default()
+                }
+            };
+            if !exclusion.admit(is_inside, range, kind) {
                 return Err(is_inside);
             }
         }
@@ -124,7 +144,12 @@ impl Machine<'_> {
         };
         let depth = self.frames.len() - 2;
         if let Some(record) = self.alias_records.last_mut().filter(|record| record.depth == depth) {
-            members(module, list).for_each(|scope| drop(record.scopes.remove(&scope)));
+            for scope in members(module, list) {
+                for object in record.objects.get_mut(&scope).into_iter().flat_map(|it| it.drain(..))
+                {
+                    record.accesses.remove(&(scope, object));
+                }
+            }
         }
     }
 

@@ -91,8 +91,10 @@ impl<'p> Machine<'p> {
     ) -> Result<(), Stop> {
         let is_one_thread =
             atomicity.scope.is_some_and(|scope| self.module.cx[scope] == "singlethread");
+        // No thread can have released a constant.
+        let is_constant = object.is_some_and(|id| self.memory.objects[id].is_constant);
         if matches!(atomicity.ordering, Ordering::Unordered | Ordering::Monotonic)
-            || is_one_thread && !self.role.is_source()
+            || (is_one_thread || is_constant) && !self.role.is_source()
         {
             // Any atomic counts as progress in a target, and only an ordered one in a source.
             self.progress.effects += u64::from(!self.role.is_source());

@@ -34,18 +34,19 @@ pub(crate) struct Scope<'p> {
     /// For a call with scoped alias metadata, the caller's depth and the lists.
     pub(crate) alias_lists: Option<(usize, AliasLists)>,
     /// What the call has written, of the objects where that decides what it may read.
-    written: rustc_hash::FxHashMap<ObjectId, ByteSet>,
+    written: Option<Box<rustc_hash::FxHashMap<ObjectId, ByteSet>>>,
 }
 
 impl Scope<'_> {
     pub(crate) fn written(&mut self, object: ObjectId) -> &mut ByteSet {
-        self.written.entry(object).or_default()
+        self.written.get_or_insert_default().entry(object).or_default()
     }
 
     /// Makes poison of what a read finds that the call has not written itself.
     pub(crate) fn hide_unwritten(&self, place: &mut Place, claim: ClaimSite) {
         let nothing = ByteSet::default();
-        let written = self.written.get(&place.object).unwrap_or(&nothing);
+        let written =
+            self.written.as_ref().and_then(|it| it.get(&place.object)).unwrap_or(&nothing);
         place.hidden.extend(written.missing(&place.range).map(|offset| (offset, claim)));
     }
 }
@@ -61,11 +62,15 @@ pub(crate) struct Tag<'p> {
     captures: Captures,
     /// For `noalias`.
     pub(crate) exclusion: Option<Exclusion>,
-    /// Whether `stored` and `touched` are needed.
-    pub(crate) follows_bytes: bool,
-    /// The bytes that were written through the pointer.
+    /// For `initializes`, `dead_on_unwind` and `dead_on_return`.
+    pub(crate) writes: Option<Box<Writes>>,
+}
+
+/// The bytes that were written through a parameter.
+#[derive(Default)]
+pub(crate) struct Writes {
     pub(crate) stored: ByteSet,
-    /// The same, with those that `writable` stores back.
+    /// Also those that `writable` stores back.
     pub(crate) touched: ByteSet,
 }
 
@@ -139,20 +144,27 @@ impl<'p> Machine<'p> {
         minds_all: bool,
     ) -> &mut Scope<'p> {
         let tags_at = self.tags.len();
-        let tagged = || contract.params.iter().filter(|slot| slot.duties.contains(Duties::TAG));
-        for slot in tagged() {
-            self.tag(
-                contract,
-                slot.position,
-                slot.attrs,
-                slot.usage,
-                args_at + slot.cells.start as usize,
-            );
+        for slot in &contract.params {
+            if slot.duties.contains(Duties::TAG) {
+                self.tag(
+                    contract,
+                    slot.position,
+                    slot.attrs,
+                    slot.usage,
+                    args_at + slot.cells.start as usize,
+                );
+            }
         }
+        let (on_arguments, on_other) =
+            (memory.get(MemoryLocation::Argument), memory.get(MemoryLocation::Other));
         if contract.tells_arguments_apart() {
-            for &cell in
-                pointers.iter().filter(|&&cell| tagged().all(|slot| slot.cells.start != cell))
-            {
+            let is_tagged = |cell| {
+                contract
+                    .params
+                    .iter()
+                    .any(|slot| slot.duties.contains(Duties::TAG) && slot.cells.start == cell)
+            };
+            for &cell in pointers.iter().filter(|&&cell| !is_tagged(cell)) {
                 self.tag(
                     contract,
                     AttrPosition::Function,
@@ -166,8 +178,12 @@ impl<'p> Machine<'p> {
         self.clock += 1;
         self.context = self.clock;
         let outer_bars = self.bars;
-        self.raise_bars(memory, tags_at, minds_all);
-        self.scopes.push_mut(Scope {
+        let hides_unwritten = on_arguments == ModRef::WRITE || on_other == ModRef::WRITE;
+        match minds_all || hides_unwritten {
+            true => self.raise_bars(ModRef::empty(), ModRef::empty(), tags_at),
+            false => self.raise_bars(on_arguments, on_other, tags_at),
+        }
+        push_in_place(&mut self.scopes, || Scope {
             outer_bars,
             serial: self.clock,
             contract,
@@ -175,34 +191,39 @@ impl<'p> Machine<'p> {
             tags_at,
             callers_stack: 0..0,
             alias_lists: None,
-            written: Default::default(),
+            written: None,
         })
     }
 
     /// Withdraws the clearance of each access that the scope which is opening may forbid or must
-    /// record. Its tags begin at `tags_at`.
-    fn raise_bars(&mut self, memory: MemoryEffects, tags_at: usize, minds_all: bool) {
-        let (on_arguments, on_other) =
-            (memory.get(MemoryLocation::Argument), memory.get(MemoryLocation::Other));
-        let tags = &self.tags[tags_at..];
-        let minds_all = minds_all || on_arguments == ModRef::WRITE || on_other == ModRef::WRITE;
+    /// record. Its tags begin at `tags_at`, and it does not mind the accesses `on_arguments` and
+    /// `on_other`.
+    #[inline(always)]
+    fn raise_bars(&mut self, on_arguments: ModRef, mut on_other: ModRef, tags_at: usize) {
+        let (tags, context, bars) = (&self.tags[tags_at..], self.context, self.bars);
         let watches = |tag: &Tag| tag.exclusion.is_some() || tag.access == ModRef::WRITE;
-        let is_watched = |object| tags.iter().any(|tag| tag.object == object && watches(tag));
-        for (index, kind) in [ModRef::READ, ModRef::WRITE].into_iter().enumerate() {
-            let needed = [CaptureParts::READ_PROVENANCE, CaptureParts::PROVENANCE][index];
-            for tag in tags {
-                let origin = &mut self.memory.origins[tag.origin];
-                let is_free =
-                    (tag.access & on_arguments).contains(kind) && origin.rights.contains(needed);
-                let is_routine =
-                    is_free && !minds_all && !tag.follows_bytes && !is_watched(tag.object);
-                let stays_cleared = is_routine && origin.cleared[index] >= self.bars[index];
-                origin.cleared[index] = if stays_cleared { self.context } else { 0 };
-            }
-            if minds_all || !on_other.contains(kind) || tags.iter().any(watches) {
-                self.bars[index] = self.context;
-            }
+        let has_watcher = tags.iter().any(watches);
+        for tag in tags {
+            let origin = &mut self.memory.origins[tag.origin];
+            let is_minded = tag.writes.is_some()
+                || has_watcher && tags.iter().any(|it| it.object == tag.object && watches(it));
+            let free = if is_minded { ModRef::empty() } else { tag.access & on_arguments };
+            let renewed = |index: usize, kind, needed| {
+                let stays = free.contains(kind)
+                    && origin.rights.contains(needed)
+                    && origin.cleared[index] >= bars[index];
+                if stays { context } else { 0 }
+            };
+            origin.cleared = [
+                renewed(0, ModRef::READ, CaptureParts::READ_PROVENANCE),
+                renewed(1, ModRef::WRITE, CaptureParts::PROVENANCE),
+            ];
         }
+        if has_watcher {
+            on_other = ModRef::empty();
+        }
+        let bar = |index: usize, kind| if on_other.contains(kind) { bars[index] } else { context };
+        self.bars = [bar(0, ModRef::READ), bar(1, ModRef::WRITE)];
     }
 
     /// Gives the argument in the cell `index` a new origin.
@@ -216,14 +237,17 @@ impl<'p> Machine<'p> {
         index: usize,
     ) {
         let (attrs, pointer) = (&self.module.cx[attrs], self.args[index].reread());
-        if pointer.is_poison() || pointer.origin == OriginId::NONE && !pointer.is_known() {
+        // A whole program has nothing at address zero.
+        let is_nowhere = !pointer.is_known() || pointer.bits == 0 && self.role == Role::Standalone;
+        if pointer.is_poison() || pointer.origin == OriginId::NONE && is_nowhere {
             return;
         }
         let claim = contract.claim(position, AttrKind::Captures);
         let link = Link::Live(self.tags.len() as u32);
         let origin = self.memory.derive(pointer.origin, link, usage.captures.other, claim);
         self.args[index].origin = origin;
-        let tag = self.tags.push_mut(Tag {
+self.note_restriction(origin);
+        let tag = push_in_place(&mut self.tags, || Tag {
             origin,
             object: self.memory.object_of(origin),
             address: pointer.bits,
@@ -232,9 +256,7 @@ impl<'p> Machine<'p> {
             access: usage.access,
             captures: usage.captures,
             exclusion: usage.is_exclusive.then(Exclusion::default),
-            follows_bytes: usage.follows_bytes,
-            stored: ByteSet::default(),
-            touched: ByteSet::default(),
+            writes: usage.follows_bytes.then(Box::default),
         });
         // A disguised pointer must behave as if its false address were true.
         match self.choices.disguise.filter(|&(disguised, _)| disguised == claim) {
@@ -246,7 +268,16 @@ impl<'p> Machine<'p> {
         }
     }
 
-    /// `writable` acts as a store, on entry, of the bytes that are known to be dereferenceable.
+    /// A source must not escape a restriction by way of an integer.
+#[inline]
+pub(crate) fn note_restriction(&mut self, origin: OriginId) {
+if self.role.is_source() {
+let object = self.memory.object_of(origin);
+self.memory.objects[object].is_tagged = true;
+}
+}
+
+/// `writable` acts as a store, on entry, of the bytes that are known to be dereferenceable.
     #[inline]
     fn store_back_writable(&mut self, frame: &Frame<'p>, contract: &Contract) -> Result<(), Stop> {
         if !contract.duties.contains(Duties::WRITABLE) {
@@ -321,15 +352,12 @@ impl<'p> Machine<'p> {
             }
         }
         for index in (tags_at..self.tags.len()).rev() {
-            let Tag { origin, captures, follows_bytes, .. } = self.tags[index];
-            // A result that is not restricted is faster to use through the origin that was passed.
-            let is_unrestricted = self.role == Role::Standalone && captures.other.is_all();
-            if exit == Exit::Return && (captures.ret != captures.other || is_unrestricted) {
-                self.retag_result(origin, captures);
+            for cell in (0..self.result.len()).filter(|_| exit == Exit::Return) {
+                self.result[cell].origin = self.returned_origin(index, self.result[cell].origin);
             }
-            if follows_bytes {
+            if let Some(writes) = self.tags[index].writes.take() {
                 let tags = std::mem::take(&mut self.tags);
-                let spoiled = self.spoil_bytes(contract, &tags[index], exit);
+                let spoiled = self.spoil_bytes(contract, &tags[index], &writes, exit);
                 self.tags = tags;
                 spoiled?;
             }
@@ -353,36 +381,43 @@ impl<'p> Machine<'p> {
             (outer_bars, self.scopes.last().map_or(1, |scope| scope.serial));
     }
 
-    /// Lets each returned copy of an argument keep what `captures(ret: ...)` allows.
-    fn retag_result(&mut self, tagged: OriginId, captures: Captures) {
+    /// The origin of a returned pointer once the tag `index` ends: a copy of that argument keeps
+    /// what `captures(ret: ...)` allows.
+    #[inline]
+    pub(crate) fn returned_origin(&mut self, index: usize, origin: OriginId) -> OriginId {
+        let Tag { origin: tagged, captures, .. } = self.tags[index];
+        // A result that is not restricted is faster to use through the origin that was passed.
+        let is_unrestricted = self.role == Role::Standalone && captures.other.is_all();
+        if captures.ret == captures.other && !is_unrestricted
+            || self.memory.settle(origin).0 != tagged
+        {
+            return origin;
+        }
         let allowed =
             if self.role.is_source() { captures.ret } else { captures.ret | captures.other };
-        for index in 0..self.result.len() {
-            let mut origin = self.result[index].origin;
-            if self.memory.settle(origin).0 != tagged {
-                continue;
-            }
-            if origin == tagged && allowed.is_all() {
-                self.result[index].origin = self.memory.origins[tagged].parent;
-                continue;
-            }
-            let steps = self.memory.lineage(origin).take_while(|&(id, _)| id != tagged);
-            let mut steps: SmallVec<[_; 2]> =
-                steps.map(|(_, step)| (step.keeps, step.claim)).collect();
-            steps.push((allowed, self.memory.origins[tagged].claim));
-            origin = self.memory.origins[tagged].parent;
-            for (keeps, claim) in steps.into_iter().rev() {
-                if let Some(claim) = claim.filter(|_| !keeps.contains(self.memory.settle(origin).1))
-                {
-                    origin = self.memory.derive(origin, Link::Ended, keeps, claim);
-                }
-            }
-            self.result[index].origin = origin;
+        let mut returned = self.memory.origins[tagged].parent;
+        if origin == tagged && allowed.is_all() {
+            return returned;
         }
+        let steps = self.memory.lineage(origin).take_while(|&(id, _)| id != tagged);
+        let mut steps: SmallVec<[_; 2]> = steps.map(|(_, step)| (step.keeps, step.claim)).collect();
+        steps.push((allowed, self.memory.origins[tagged].claim));
+        for (keeps, claim) in steps.into_iter().rev() {
+            if let Some(claim) = claim.filter(|_| !keeps.contains(self.memory.settle(returned).1)) {
+                returned = self.memory.derive(returned, Link::Ended, keeps, claim);
+            }
+        }
+        returned
     }
 
     /// Applies `initializes`, `dead_on_unwind` and `dead_on_return` as a call ends.
-    fn spoil_bytes(&mut self, contract: &Contract, tag: &Tag, exit: Exit) -> Result<(), Stop> {
+    fn spoil_bytes(
+        &mut self,
+        contract: &Contract,
+        tag: &Tag,
+        writes: &Writes,
+        exit: Exit,
+    ) -> Result<(), Stop> {
         let claim = |kind| contract.claim(tag.position, kind);
         let object = &self.memory.objects[tag.object];
         let mut spoiled: Vec<(u64, AttrKind)> = Vec::new();
@@ -395,7 +430,7 @@ impl<'p> Machine<'p> {
                 .map(|range| range.end.abs_diff(range.start))
                 .fold(0, u64::saturating_add);
             let unwritten =
-                tag.initialized_ranges(object).flat_map(|range| tag.stored.missing(&range));
+                tag.initialized_ranges(object).flat_map(|range| writes.stored.missing(&range));
             spoiled.extend(unwritten.map(|offset| (offset, AttrKind::Initializes)));
             let is_possible = tag.initialized_ranges(object).map(covered).sum::<u64>() == stated
                 && !(object.is_constant && stated > 0);
@@ -414,7 +449,7 @@ impl<'p> Machine<'p> {
                 Some(&irvet_ir::AttrArg::Int(len)) => offset.wrapping_sub(start) < len,
                 _ => true,
             };
-            spoiled.extend(tag.touched.iter().filter(is_covered).map(|offset| (offset, kind)));
+            spoiled.extend(writes.touched.iter().filter(is_covered).map(|offset| (offset, kind)));
         }
         if object.is_live() && !object.is_constant && tag.object != ObjectId::NONE {
             for (offset, kind) in spoiled {
@@ -447,6 +482,7 @@ impl<'p> Machine<'p> {
         if id != ObjectId::NONE && object.is_live() && !is_trusted {
             let origin =
                 self.memory.derive(result.origin, Link::Exclusive, CaptureParts::all(), claim);
+self.note_restriction(origin);
             self.memory.revoke_clearance(id);
             let exclusive = &mut self.memory.objects[id].watch().exclusive;
             // A pool hands the same bytes out again, so only a new object keeps earlier promises.
@@ -456,4 +492,12 @@ impl<'p> Machine<'p> {
         }
         Ok(())
     }
+}
+
+/// Makes room before it makes the item. `push` would make it on the stack, and the host stalls on
+/// a wide copy of what was just written in narrow pieces.
+#[inline(always)]
+fn push_in_place<T>(items: &mut Vec<T>, make: impl FnOnce() -> T) -> &mut T {
+    items.extend(std::iter::once_with(make));
+    items.last_mut().expect("it was just pushed")
 }

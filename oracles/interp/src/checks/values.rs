@@ -273,7 +273,8 @@ impl<'p> Machine<'p> {
         };
         let args = &self.args[frame.args_at as usize..];
         if needs_check(duties, args)
-            && !frame.contracts().all(|it| it.admits(|cell| &args[cell], &self.memory))
+            && !(args.iter().all(|arg| arg.is_known())
+                && frame.contracts().all(|it| it.admits(args, &self.memory)))
         {
             self.check_some_arguments(frame, |contract, slot| {
                 is_source || !is_on_copy(contract, slot)

@@ -144,9 +144,7 @@ impl<'p> Machine<'p> {
         let contract = callee.map(|callee| &callee.contract);
         if let Some(contract) = contract {
             self.discover(&contract.reached);
-            if let Some(site) = site.filter(|site| {
-                (site.contract.signature, site.contract.abi) != (contract.signature, contract.abi)
-            }) {
+            if let Some(site) = site.filter(|site| site.contract.abi != contract.abi) {
                 self.check_mismatch(&site.contract, contract, kind)?;
             }
         }
@@ -162,6 +160,7 @@ impl<'p> Machine<'p> {
             serial: self.clock,
             callee: object,
             varargs: ObjectId::NONE,
+            is_light: false,
             pc: 0,
             base: 0,
             args_at: args_at as u32,
@@ -235,8 +234,9 @@ impl<'p> Machine<'p> {
         let base = match self.windows[function].bases.get(active) {
             Some(&base) => base,
             None => {
-                self.windows[function].entry =
-                    (self.role == Role::Standalone).then_some((contract, code));
+                let is_plain = self.role == Role::Standalone
+                    && !contract.duties.intersects(Duties::COPY | Duties::WRITABLE);
+                self.windows[function].entry = is_plain.then_some((contract, code));
                 self.add_window(code)?
             }
         };
@@ -300,6 +300,7 @@ impl<'p> Machine<'p> {
             let align = stated.max().unwrap_or(layout.abi_align(ty)).bytes();
             let (index, size) =
                 ((frame.args_at + slot.cells.start) as usize, layout.alloc_size(ty));
+            self.has_copied_padding |= size > layout.store_size(ty);
             // Without `align`, what is assumed of the original is up to the target.
             let assumed = if self.role.is_source() { align } else { 1 };
             let original = (size > 0).then(|| {

@@ -1,13 +1,16 @@
 //! Steps that need more of the machine than the hot loop has, but less than the general
 //! interpreter or a frame. Each gives up, with nothing lost, on anything unusual.
 
+use std::ops::Range;
+
 use irvet_ir::attr::ModRef;
 use irvet_ir::{Align, Intrinsic};
+use smallvec::SmallVec;
 
-use crate::checks::access::{Place, Request};
-use crate::lower::{CallTarget, Code, Duties, Reg, Site, Transfer};
+use crate::checks::access::Request;
+use crate::lower::{CallTarget, Code, Contract, Duties, Reg, Site, Transfer};
 use crate::machine::Frame;
-use crate::{Cell, Liveness, Machine, ObjectId, ObjectKind, Stop};
+use crate::{Cell, Liveness, Machine, ObjectId, ObjectKind, OriginId, Stop};
 
 impl<'p> Machine<'p> {
     pub(crate) fn allocate_slot(
@@ -27,8 +30,11 @@ impl<'p> Machine<'p> {
     }
 
     /// Enters a function that has run before, if its arguments pass at a glance and none is copied.
+    /// Gives its code and window.
     #[inline(always)]
-    pub(crate) fn call_plainly(&mut self, site: &'p Site, base: usize) -> Option<()> {
+    pub(crate) fn call_plainly(&mut self, site: &'p Site) -> Option<(&'p Code, usize)> {
+        let caller = self.frames.last()?;
+        let base = caller.base as usize;
         let (function, callee) = match site.target {
             CallTarget::Direct(id) => (id, self.globals[id]),
             CallTarget::Indirect(register) => {
@@ -42,27 +48,34 @@ impl<'p> Machine<'p> {
             }
             CallTarget::Barrier(_) => return None,
         };
-        let (windows, own, caller) =
-            (&mut self.windows[function], &site.contract, self.frames.last()?);
+        let (windows, own) = (&mut self.windows[function], &site.contract);
         let ((contract, code), &window) = (windows.entry?, windows.bases.get(windows.active)?);
-        let (args, stack_at) = (&site.args[..], self.memory.stack.len() as u32);
-        let arg = |cell: usize| &self.registers[base + args[cell] as usize];
-        let needs_more = (own.signature, own.abi, own.arity)
-            != (contract.signature, contract.abi, contract.arity)
-            || own.duties.contains(Duties::SCOPE)
-            || site.alias_lists.is_some()
-            || (own.duties | contract.duties).intersects(Duties::COPY | Duties::WRITABLE)
+        let stack_at = self.memory.stack.len() as u32;
+        if !site.is_plain
+            || (own.abi, own.arity) != (contract.abi, contract.arity)
             || site.is_tail && stack_at > caller.stack_at
-            || windows.active > 0 && (own.is_norecurse || contract.is_norecurse)
+            || (own.is_norecurse || contract.is_norecurse) && windows.active > 0
             || self.frames.len() >= self.limits.depth
-            || self.steps >= self.progress.checkpoint;
-        if needs_more || !own.admits(arg, &self.memory) || !contract.admits(arg, &self.memory) {
+            || self.steps >= self.progress.checkpoint
+        {
+            return None;
+        }
+        // The window is idle, so nothing is lost if the call takes the long way after all.
+        let params = window as usize..window as usize + site.args.len();
+        for (to, &from) in params.clone().zip(&site.args) {
+            let arg = &self.registers[base + from as usize];
+            self.registers[to] = arg.is_known().then_some(Cell::pointer(arg.bits, arg.origin))?;
+        }
+        let args = &self.registers[params.clone()];
+        if !own.admits(args, &self.memory) || !contract.admits(args, &self.memory) {
             return None;
         }
         windows.active += 1;
         self.steps += u64::from(code.entry_cost);
         self.clock += 1;
-        let args_at = self.args.len();
+        let is_light = own.takes_any_known_result
+            && contract.takes_any_known_result
+            && !contract.duties.contains(Duties::SCOPE);
         self.frames.push(Frame {
             code: Some(code),
             site: Some(site),
@@ -70,68 +83,91 @@ impl<'p> Machine<'p> {
             serial: self.clock,
             callee,
             varargs: ObjectId::NONE,
+            is_light,
             pc: 0,
             base: window,
-            args_at: args_at as u32,
+            args_at: self.args.len() as u32,
             stack_at,
             scopes_at: self.scopes.len() as u32,
         });
-        if !(own.checks_return
-            || contract.checks_return
-            || (own.duties | contract.duties).intersects(Duties::SCOPE | Duties::RETURNED))
-        {
-            for (to, &from) in (window as usize..).zip(args) {
-                self.registers[to] = self.registers[base + from as usize].reread();
-            }
-            return Some(());
+        if !is_light {
+            self.keep_arguments(contract, params);
         }
-        self.collect_if_due();
-        for &from in args {
-            self.args.push(self.registers[base + from as usize].reread());
-        }
+        Some((code, window as usize))
+    }
+
+    /// Keeps the arguments in the registers `params` for the checks at the end of the call, and
+    /// opens the callee's scope.
+    #[inline(never)]
+    fn keep_arguments(&mut self, contract: &'p Contract, params: Range<usize>) {
+        let args_at = self.args.len();
+        self.args.extend(self.registers[params.clone()].iter().map(Cell::reread));
         if contract.duties.contains(Duties::SCOPE) {
+            self.collect_if_due();
             self.open_scope(args_at, &contract.pointers, contract, contract.memory, false);
+            for (param, arg) in self.registers[params].iter_mut().zip(&self.args[args_at..]) {
+                param.origin = arg.origin;
+            }
         }
-        for (to, arg) in self.registers[window as usize..].iter_mut().zip(&self.args[args_at..]) {
-            *to = arg.reread();
-        }
-        Some(())
     }
 
     /// Returns the `cells` registers from `first` on to a plain `call`, if they pass at a glance
     /// and nothing else ends with the frame.
     #[inline(always)]
-    pub(crate) fn return_plainly(&mut self, first: usize, cells: u32) -> Option<()> {
-        let [.., caller, frame] = &mut self.frames[..] else { return None };
-        let (site, contract) = (frame.site?, frame.contract?);
-        let value = if cells == 1 { self.registers[first].reread() } else { Cell::int(0) };
-        let (own, of_site) =
-            (contract.plain_result.as_ref()?, site.contract.plain_result.as_ref()?);
-        // A scope can concern only a result that is a pointer, or else bytes that its tags follow.
-        let scopes = &self.scopes[frame.scopes_at as usize..];
-        let tags = scopes.first().map_or(&[][..], |scope| &self.tags[scope.tags_at..]);
-        let is_plain = cells <= 1
-            && !(site.is_annotated || site.edges.is_some())
-            && self.memory.stack.len() == frame.stack_at as usize
-            && (scopes.is_empty() || value.is_plain() && tags.iter().all(|tag| !tag.follows_bytes))
-            && self.alias_records.is_empty()
-            && own.passes(&value, &self.memory)
-            && of_site.passes(&value, &self.memory);
-        if !is_plain {
+    pub(crate) fn return_plainly(&mut self, first: Reg, cells: u32) -> Option<()> {
+        let frame = self.frames.last()?;
+        let (site, function) = (frame.site?, frame.code?.function);
+        let mut value = match cells {
+            0 => Cell::int(0),
+            1 => self.registers[(frame.base + first) as usize].reread(),
+            _ => return None,
+        };
+        if !value.is_known()
+            || self.memory.stack.len() != frame.stack_at as usize
+            || self.alias_records.last().is_some_and(|record| record.depth + 1 >= self.frames.len())
+        {
             return None;
         }
+        if !frame.is_light {
+            value.origin = self.end_promises_plainly(value.bits, value.origin)?;
+        }
+        self.windows[function].active -= 1;
+        self.frames.pop();
+        let caller = self.frames.last_mut()?;
+        caller.pc += 1;
         if cells == 1 {
             self.registers[(caller.base + site.result) as usize] = value;
         }
-        caller.pc += 1;
-        self.windows[contract.function].active -= 1;
-        self.args.truncate(frame.args_at as usize);
-        let scopes_at = frame.scopes_at as usize;
-        self.frames.truncate(self.frames.len() - 1);
-        while self.scopes.len() > scopes_at {
+        Some(())
+    }
+
+    /// Closes the top frame's scopes, if its result passes at a glance and no bytes are spoiled.
+    /// Gives the origin that the result has from now on.
+    #[inline(never)]
+    fn end_promises_plainly(&mut self, bits: u64, origin: OriginId) -> Option<OriginId> {
+        let (&Frame { site, contract, scopes_at, args_at, serial, .. }, mut value) =
+            (self.frame(), Cell::pointer(bits, origin));
+        let passes = |it: &Contract| {
+            it.plain_result.as_ref().is_some_and(|it| it.passes(&value, &self.memory))
+        };
+        let scopes = &self.scopes[scopes_at as usize..];
+        let tags_at = scopes.first().map_or(self.tags.len(), |scope| scope.tags_at);
+        let is_new = || self.memory.objects[self.memory.object_of(origin)].born >= serial;
+        if !passes(contract?)
+            || !passes(&site?.contract)
+            || self.tags[tags_at..].iter().any(|tag| tag.writes.is_some())
+            || !scopes.is_empty() && origin != OriginId::NONE && is_new()
+        {
+            return None;
+        }
+        while let Some(scope) = self.scopes[scopes_at as usize..].last() {
+            for tag in (scope.tags_at..self.tags.len()).rev().filter(|_| origin != OriginId::NONE) {
+                value.origin = self.returned_origin(tag, value.origin);
+            }
             self.drop_scope();
         }
-        Some(())
+        self.args.truncate(args_at as usize);
+        Some(value.origin)
     }
 
     /// A load or store that is not cleared, or that must be recorded. It moves only known values.
@@ -165,6 +201,7 @@ impl<'p> Machine<'p> {
     }
 
     /// Records in its alias scopes an access that has just been made.
+    #[inline(never)]
     pub(crate) fn record_scoped(
         &mut self,
         code: &Code,
@@ -174,14 +211,9 @@ impl<'p> Machine<'p> {
         lists: u32,
     ) -> Option<()> {
         let object = self.object_for(pointer, Default::default());
-        let place = Place::new(object, self.memory.objects[object].span(pointer.bits, len.into())?);
-        self.record_in_scopes(
-            self.frames.len() - 1,
-            &code.alias_lists[lists as usize],
-            &place,
-            kind,
-        )
-        .ok()
+        let range = self.memory.objects[object].span(pointer.bits, len.into())?;
+        let scopes = &code.alias_lists[lists as usize];
+        self.record_in_scopes(self.frames.len() - 1, scopes, object, &range, kind).ok()
     }
 
     /// Carries out a call of a memory intrinsic without a frame, if its attributes plainly hold.
@@ -191,33 +223,26 @@ impl<'p> Machine<'p> {
         intrinsic: Intrinsic,
         base: usize,
     ) -> Result<bool, Stop> {
-        let arg = |&register: &Reg| self.registers[base + register as usize];
+        let args: SmallVec<[Cell; 4]> =
+            site.args.iter().map(|&arg| self.registers[base + arg as usize].reread()).collect();
         let is_on_stack = |cell: Cell| {
             self.memory.objects[self.object_for(cell, Default::default())].kind == ObjectKind::Stack
         };
-        if !site
-            .contract
-            .admits(|cell| &self.registers[base + site.args[cell] as usize], &self.memory)
-            || site.is_tail
-                && site
-                    .args
-                    .iter()
-                    .map(arg)
-                    .any(|cell| cell.origin != Default::default() && is_on_stack(cell))
+        let uses_stack = |&cell: &Cell| cell.origin != OriginId::NONE && is_on_stack(cell);
+        if !args.iter().all(|arg| arg.is_known())
+            || !site.contract.admits(&args, &self.memory)
+            || site.is_tail && args.iter().any(uses_stack)
         {
             return Ok(false);
         }
-        match (intrinsic, &site.args[..]) {
-            (Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd, [.., slot]) => {
-                self.mark_lifetime(arg(slot), intrinsic == Intrinsic::LifetimeStart)?;
+        match (intrinsic, &args[..]) {
+            (Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd, &[.., slot]) => {
+                self.mark_lifetime(slot, intrinsic == Intrinsic::LifetimeStart)?;
             }
-            (_, [to, from, len, is_volatile])
-                if arg(len).is_plain() && arg(is_volatile).bits == 0 =>
-            {
-                let (to, from, len) = (arg(to), arg(from), arg(len).bits);
+            (_, &[to, from, len, is_volatile]) if len.is_plain() && is_volatile.bits == 0 => {
                 match intrinsic {
-                    Intrinsic::MemSet => self.fill(to, from, len)?,
-                    _ => self.copy(to, from, len, intrinsic == Intrinsic::MemMove)?,
+                    Intrinsic::MemSet => self.fill(to, from, len.bits)?,
+                    _ => self.copy(to, from, len.bits, intrinsic == Intrinsic::MemMove)?,
                 }
             }
             _ => return Ok(false),

@@ -2,76 +2,103 @@
 
 use std::hint::cold_path;
 
-use irvet_ir::BinOp;
+use irvet_ir::attr::ModRef;
+use irvet_ir::{BinOp, IntPred};
 
-use crate::checks::route::Routes;
-use crate::checks::scope::Tag;
-use crate::lower::{Code, EdgeIndex, Operands, Reg, Step, Transfer, WordFlags};
-use crate::memory::{Memory, Shadow};
+use crate::lower::{Code, Comparison, EdgeIndex, Fork, Operands, Reg, Step, Transfer, WordFlags};
+use crate::memory::Shadow;
 use crate::semantics::word;
 use crate::value::sign_extend;
-use crate::{Cell, Machine, ObjectId};
+use crate::{Cell, Machine, ObjectId, Role};
 
 const READ: usize = 0;
 const WRITE: usize = 1;
 
-/// What the hot loop touches. A step that gives `None` has changed nothing that its instruction
-/// will not set again.
+/// The top frame, as the hot loop sees it. A step that gives `None` has changed nothing that its
+/// instruction will not set again.
+///
+/// Checking the index of each step and register would take a third of the time. Lowering asserts
+/// [`Code::is_self_contained`] instead.
 struct Core<'a, 'p> {
-    code: &'a Code,
-    /// The whole window of `code`.
-    registers: &'a mut [Cell],
-    memory: &'a mut Memory,
-    /// For reads and for writes: the clearance that an origin needs.
-    bars: [u64; 2],
-    routes: &'a Routes,
-    tags: &'a mut Vec<Tag<'p>>,
-    steps: u64,
-    checkpoint: u64,
+    machine: &'a mut Machine<'p>,
+    code: &'p Code,
+    /// The start of the frame's registers. It is taken anew whenever the machine has used them.
+    window: *mut Cell,
 }
 
 enum Next {
     Step,
-    /// The index of its first step.
-    Block(u32),
+    /// The index of a step, in the code that is now running.
+    Go(u32),
 }
 
-impl<'p> Machine<'p> {
-    /// Runs the top frame up to a step that needs more than the hot loop, and gives its index.
-    #[inline(always)]
-    pub(crate) fn run_specialized(&mut self, code: &'p Code, base: usize) -> usize {
-        let frame = self.frames.last_mut().expect("a call is in progress");
-        let mut core = Core {
-            code,
-            registers: &mut self.registers[base..][..code.window],
-            memory: &mut self.memory,
-            bars: self.bars,
-            routes: &self.routes,
-            tags: &mut self.tags,
-            steps: self.steps,
-            checkpoint: self.progress.checkpoint,
-        };
-        let mut rest = code.steps[frame.pc as usize..].iter();
+impl Machine<'_> {
+    /// Runs up to a step that needs more than the hot loop, and gives its index.
+    #[inline(never)]
+    pub(crate) fn run_specialized(&mut self) -> usize {
+        let (code, base) = self.running();
+        let mut core = Core { machine: self, code, window: std::ptr::null_mut() };
+        core.enter(code, base);
+        let mut step = core.code.steps[core.machine.frame().pc as usize..].as_ptr();
         loop {
-            let step = rest.next().expect("a block ends in a terminator");
-            match core.step(step) {
-                Some(Next::Step) => {}
-                Some(Next::Block(pc)) => rest = code.steps[pc as usize..].iter(),
-                None => break,
-            }
+            // SAFETY: each edge leads to a step, each call is followed by one, and the last step
+            // ends the loop.
+            step = unsafe {
+                match core.step(&*step) {
+                    Some(Next::Step) => step.add(1),
+                    Some(Next::Go(pc)) => core.code.steps.as_ptr().add(pc as usize),
+                    None => return core.rest_at(step),
+                }
+            };
         }
-        let pc = code.steps.len() - rest.len() - 1;
-        (self.steps, frame.pc) = (core.steps, pc as u32);
-        pc
     }
 }
 
-impl Core<'_, '_> {
+impl<'p> Core<'_, 'p> {
+    #[inline(always)]
+    fn enter(&mut self, code: &'p Code, base: usize) {
+        self.code = code;
+        self.window = self.machine.registers[base..][..code.window].as_mut_ptr();
+    }
+
+    /// Goes on where the top frame stands.
+    #[inline(always)]
+    fn resume(&mut self) -> Next {
+        let (code, base) = self.machine.running();
+        self.enter(code, base);
+        Next::Go(self.machine.frame().pc)
+    }
+
+    /// Makes `step` the frame's step in progress, and gives its index.
+    #[inline(always)]
+    fn rest_at(&mut self, step: *const Step) -> usize {
+        let pc = (step.addr() - self.code.steps.as_ptr().addr()) / size_of::<Step>();
+        self.machine.frame_mut().pc = pc as u32;
+        pc
+    }
+
     #[inline(always)]
     fn step(&mut self, step: &Step) -> Option<Next> {
         match *step {
-            Step::General | Step::Call(_) | Step::Return { .. } => return None,
-            Step::Alloca { .. } | Step::Scoped { .. } | Step::MemoryCall(..) => return None,
+            Step::General | Step::Alloca { .. } | Step::MemoryCall(..) => return None,
+            Step::Call(_) | Step::Return { .. } if self.machine.role != Role::Standalone => {
+                return None;
+            }
+            Step::Call(site) => {
+                self.rest_at(step);
+                let site = self.code.sites[site as usize].as_ref().ok()?;
+                let (code, base) = self.machine.call_plainly(site)?;
+                self.enter(code, base);
+                return Some(Next::Go(0));
+            }
+            Step::Return { value, cells } => {
+                self.machine.return_plainly(value, cells)?;
+                return Some(self.resume());
+            }
+            Step::Scoped { pointer, len, is_store, lists } => {
+                let kind = if is_store { ModRef::WRITE } else { ModRef::READ };
+                self.machine.record_scoped(self.code, self.known(pointer)?, len, kind, lists)
+            }
             Step::Add32(ref of) => self.sized(BinOp::Add, of, 32),
             Step::Add64(ref of) => self.sized(BinOp::Add, of, 64),
             Step::Add(ref of) => self.binary(BinOp::Add, of),
@@ -84,22 +111,9 @@ impl Core<'_, '_> {
             Step::LShr(ref of) => self.binary(BinOp::LShr, of),
             Step::AShr(ref of) => self.binary(BinOp::AShr, of),
             Step::Divide(op, ref of) => self.binary(op, of),
-            Step::Compare(test, ref of) => {
-                let (a, b) = self.plain_pair(of)?;
-                return self.conclude(
-                    of.dst,
-                    word::compare(test, of.flags, of.width.into(), a, b)?,
-                    test.branch,
-                );
-            }
-            Step::CompareAddresses(test, ref of) => {
-                let (a, b) = (self.known(of.a)?.bits, self.known(of.b)?.bits);
-                return self.conclude(
-                    of.dst,
-                    word::compare(test, of.flags, of.width.into(), a, b)?,
-                    test.branch,
-                );
-            }
+            Step::Equal(ref test) => return self.compare(IntPred::Eq, test),
+            Step::Below(ref test) => return self.compare(IntPred::Ult, test),
+            Step::Less(ref test) => return self.compare(IntPred::Slt, test),
             Step::Trunc { from, ref of } => {
                 self.apply(of, |to, a| word::trunc(of.flags, from.into(), to, a))
             }
@@ -132,7 +146,7 @@ impl Core<'_, '_> {
             }
             Step::Assume(condition) => (self.plain(condition)? != 0).then_some(()),
             Step::Test { value, glance } => self.code.glances[glance as usize]
-                .passes(self.get(value), self.memory)
+                .passes(self.get(value), &self.machine.memory)
                 .then_some(()),
             Step::Offset { dst, base, offset, flags } => {
                 self.offset(dst, base, offset.into(), flags)
@@ -153,28 +167,33 @@ impl Core<'_, '_> {
             Step::Store2(ref transfer) => self.store::<2>(transfer),
             Step::Store4(ref transfer) => self.store::<4>(transfer),
             Step::Store8(ref transfer) => self.store::<8>(transfer),
-            Step::Jump(edge) => return self.follow(edge),
-            Step::Branch { condition, first } => return self.branch(self.plain(condition)?, first),
+            Step::Jump { edge, pc } => return self.follow(edge, pc),
+            Step::Branch { condition, ref fork } => {
+                return self.branch(self.plain(condition)? != 0, fork);
+            }
             Step::Switch { value, table } => {
-                return self.follow(self.code.switches[table as usize].edge(self.plain(value)?)?);
+                let edge = self.code.switches[table as usize].edge(self.plain(value)?)?;
+                return self.follow(edge, self.code.edges[edge as usize].pc);
             }
         }?;
         Some(Next::Step)
     }
 
-    /// Checking each index would take a fifth of the time.
     #[inline(always)]
     fn get(&self, register: Reg) -> &Cell {
-        debug_assert!((register as usize) < self.registers.len());
-        // SAFETY: lowering asserts that every register of a step or an edge lies in the window.
-        unsafe { self.registers.get_unchecked(register as usize) }
+        debug_assert!((register as usize) < self.code.window);
+        // SAFETY: every register of a step or an edge lies in the window.
+        unsafe { &*self.window.add(register as usize) }
     }
 
     #[inline(always)]
     fn set(&mut self, register: Reg, cell: Cell) -> Option<()> {
-        debug_assert!((register as usize) < self.registers.len());
+        debug_assert!((register as usize) < self.code.window);
         // SAFETY: as in `get`.
-        *unsafe { self.registers.get_unchecked_mut(register as usize) } = cell;
+        let slot = unsafe { &mut *self.window.add(register as usize) };
+        // A whole cell would take a detour through the stack.
+        (slot.bits, slot.unknown, slot.origin, slot.taint) =
+            (cell.bits, cell.unknown, cell.origin, cell.taint);
         Some(())
     }
 
@@ -233,7 +252,7 @@ impl Core<'_, '_> {
         let base = self.known(base)?;
         let address = base.bits.checked_add_signed(bytes)?;
         if flags.contains(WordFlags::INBOUNDS) {
-            let origin = self.memory.origins.get(base.origin)?;
+            let origin = self.machine.memory.origins.get(base.origin)?;
             if !(origin.reaches(base.bits) && origin.reaches(address)) {
                 return None;
             }
@@ -251,20 +270,21 @@ impl Core<'_, '_> {
         len: usize,
     ) -> Option<(ObjectId, usize)> {
         let pointer = self.known(transfer.pointer)?;
-        let origin = self.memory.origins.get(pointer.origin)?;
-        let object = self.memory.objects.get(origin.object)?;
+        let Machine { memory, bars, routes, tags, .. } = self.machine;
+        let origin = memory.origins.get(pointer.origin)?;
+        let object = memory.objects.get(origin.object)?;
         let is_aligned = (pointer.bits | object.align_bound) & u64::from(transfer.align_mask) == 0;
         let offset = pointer.bits.wrapping_sub(origin.base).wrapping_add(transfer.offset.into());
         let is_cleared = is_aligned
-            && (origin.cleared[kind] >= self.bars[kind]
-                || self.routes.follow(self.tags, pointer.origin, kind, object, offset, len as u64));
+            && (origin.cleared[kind] >= bars[kind]
+                || routes.follow(tags, pointer.origin, kind, object, offset, len as u64));
         is_cleared.then_some((origin.object, offset as usize))
     }
 
     #[inline(always)]
     fn load<const N: usize>(&mut self, transfer: &Transfer) -> Option<()> {
         let (object, offset) = self.cleared(transfer, READ, N)?;
-        let bytes = &self.memory.objects[object].bytes;
+        let bytes = &self.machine.memory.objects[object].bytes;
         let range = offset..offset.checked_add(N)?;
         let data: &[u8; N] = bytes.data.get(range.clone())?.first_chunk()?;
         let shadow: &[Shadow; N] = bytes.shadow.get(range)?.first_chunk()?;
@@ -287,7 +307,7 @@ impl Core<'_, '_> {
             Cell::int(self.plain(transfer.value)?)
         };
         let (object, offset) = self.cleared(transfer, WRITE, N)?;
-        let bytes = &mut self.memory.objects[object].bytes;
+        let bytes = &mut self.machine.memory.objects[object].bytes;
         let range = offset..offset.checked_add(N)?;
         let data: &mut [u8; N] = bytes.data.get_mut(range.clone())?.first_chunk_mut()?;
         *bytes.shadow.get_mut(range)?.first_chunk_mut()? = Shadow::of_whole::<N>(value.origin);
@@ -295,37 +315,48 @@ impl Core<'_, '_> {
         Some(())
     }
 
-    /// Ends a comparison, and also takes the branch on it that may follow.
+    /// Also takes the branch on the result that may follow.
     #[inline(always)]
-    fn conclude(&mut self, dst: Reg, result: u64, branch: EdgeIndex) -> Option<Next> {
-        self.set(dst, Cell::int(result))?;
-        if branch == word::Comparison::NO_BRANCH {
-            Some(Next::Step)
-        } else {
-            self.branch(result, branch).or(Some(Next::Step))
-        }
-    }
-
-    #[inline(always)]
-    fn branch(&mut self, condition: u64, first: EdgeIndex) -> Option<Next> {
-        // Two calls, so that the host can predict the guest's branch.
-        if condition != 0 {
-            return self.follow(first);
-        }
-        std::hint::black_box(());
-        self.follow(first + 1)
-    }
-
-    #[inline(always)]
-    fn follow(&mut self, edge: EdgeIndex) -> Option<Next> {
-        let edge = self.code.edges.get(edge as usize)?;
-        if !edge.taken.get() || self.steps >= self.checkpoint && edge.is_backward {
+    fn compare(&mut self, pred: IntPred, test: &Comparison) -> Option<Next> {
+        let (a, b) = (self.get(test.a), self.get(test.b));
+        if a.marks() | b.marks() != 0 && !(test.takes_addresses && a.is_known() && b.is_known()) {
             return None;
         }
-        self.steps += u64::from(edge.cost);
-        for &(dst, src) in &edge.moves {
-            self.set(dst, self.get(src).reread());
+        let result =
+            word::compare(pred, test.flags, test.width.into(), a.bits, b.bits)? != test.is_negated;
+        self.set(test.dst, Cell::int(result.into()))?;
+        if test.fork.is_none() {
+            Some(Next::Step)
+        } else {
+            self.branch(result, &test.fork).or(Some(Next::Step))
         }
-        Some(Next::Block(edge.pc))
+    }
+
+    #[inline(always)]
+    fn branch(&mut self, condition: bool, fork: &Fork) -> Option<Next> {
+        // Two calls, so that the host can predict the guest's branch.
+        if condition {
+            return self.follow(fork.first, fork.pcs[0]);
+        }
+        std::hint::black_box(());
+        self.follow(fork.first + 1, fork.pcs[1])
+    }
+
+    #[inline(always)]
+    fn follow(&mut self, edge: EdgeIndex, pc: u32) -> Option<Next> {
+        let (edge, machine) = (self.code.edges.get(edge as usize)?, &mut *self.machine);
+        if !edge.taken.get() || machine.steps >= machine.progress.checkpoint && edge.is_backward {
+            cold_path();
+            return None;
+        }
+        machine.steps += u64::from(edge.cost);
+        let mut moves = &edge.moves[..];
+        // A `for` would be unrolled, which costs more than the one or two moves that are usual.
+        while let [(dst, src), rest @ ..] = moves {
+            self.set(*dst, self.get(*src).reread());
+            moves = rest;
+            std::hint::black_box(());
+        }
+        Some(Next::Go(pc))
     }
 }

@@ -310,7 +310,8 @@ impl Machine<'_> {
             Some(place) => self.load_from(&place, &shape),
             // A device answers each access anew, but alike in a source and its target.
             None => {
-                let answer = (self.volatile_log.len() as u64).wrapping_mul(self.choices.pick);
+                self.device_loads += 1;
+                let answer = self.device_loads.wrapping_mul(self.choices.pick);
                 Ok(shape.cell_widths().map(|width| Cell::int(answer & low_bits(width))).collect())
             }
         }

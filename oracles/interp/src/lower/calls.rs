@@ -176,17 +176,27 @@ impl Lowering<'_> {
             || crate::attached_call(module, inst).is_some()
             || inst.metadata.iter().any(|(kind, _)| kind == MdKind::Range);
         let has = |kind| site.has_attr(AttrPosition::Function, kind);
+        let mut contract = Contract::of_site(self.program, self.code.function, id, &site, &types)?;
+        let (edges, alias_lists) = (
+            matches!(inst.op, Op::Invoke(_)).then_some(first_edge),
+            AliasLists::of(self.code.function, id, inst),
+        );
+        if is_annotated || edges.is_some() {
+            (contract.plain_result, contract.takes_any_known_result) = (None, false);
+        }
         Ok(Site {
+            is_plain: alias_lists.is_none()
+                && !contract.duties.intersects(Duties::SCOPE | Duties::COPY | Duties::WRITABLE),
             target,
             args,
             result: self.code.register(id.into()),
-            contract: Contract::of_site(self.program, self.code.function, id, &site, &types)?,
-            edges: matches!(inst.op, Op::Invoke(_)).then_some(first_edge),
+            contract,
+            edges,
             is_tail: matches!(call.tail, Some(TailKind::Tail | TailKind::MustTail)),
             is_nobuiltin: has(AttrKind::NoBuiltin) && !has(AttrKind::Builtin),
             is_annotated,
             lists_callees: inst.metadata.get(MdKind::Callees).is_some(),
-            alias_lists: AliasLists::of(self.code.function, id, inst),
+            alias_lists,
         })
     }
 }

@@ -16,7 +16,6 @@ use smallvec::SmallVec;
 use super::{Contract, Glance};
 use crate::Stop;
 use crate::checks::alias::{AliasLists, Memberships};
-use crate::semantics::word::Comparison;
 
 /// The index of a cell in a function's register window.
 pub(crate) type Reg = u32;
@@ -42,6 +41,39 @@ bitflags::bitflags! {
         /// `exact`, `disjoint`, `nneg` or `samesign`, whichever the operation has.
         const OWN = 4;
         const INBOUNDS = 8;
+    }
+}
+
+/// An `icmp`, as `eq`, `ult` or `slt`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Comparison {
+    pub(crate) dst: Reg,
+    pub(crate) a: Reg,
+    pub(crate) b: Reg,
+    pub(crate) width: u8,
+    pub(crate) flags: WordFlags,
+    pub(crate) is_negated: bool,
+    /// Whether it takes pointers, whose addresses are nobody's concern.
+    pub(crate) takes_addresses: bool,
+    /// A copy of the next step's, if that branches on the result, and else [`Fork::NONE`].
+    pub(crate) fork: Fork,
+}
+
+/// The two ways out of a block.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Fork {
+    /// The edge for true. That for false is the one after it.
+    pub(crate) first: EdgeIndex,
+    /// Each edge's [`Edge::pc`]. With a copy here, the host need not wait for the edge to load.
+    pub(crate) pcs: [u32; 2],
+}
+
+impl Fork {
+    pub(crate) const NONE: Self = Self { first: EdgeIndex::MAX, pcs: [0; 2] };
+
+    #[inline(always)]
+    pub(crate) fn is_none(&self) -> bool {
+        self.first == Self::NONE.first
     }
 }
 
@@ -71,9 +103,9 @@ pub(crate) enum Step {
     LShr(Operands),
     AShr(Operands),
     Divide(BinOp, Operands),
-    Compare(Comparison, Operands),
-    /// Of pointers whose addresses are nobody's concern.
-    CompareAddresses(Comparison, Operands),
+    Equal(Comparison),
+    Below(Comparison),
+    Less(Comparison),
     /// To `width` bits, from `from`.
     Trunc {
         from: u8,
@@ -161,11 +193,14 @@ pub(crate) enum Step {
     Store2(Transfer),
     Store4(Transfer),
     Store8(Transfer),
-    Jump(EdgeIndex),
-    /// The edges for true and false are `first` and the one after it.
+    /// `pc` is that of the edge.
+    Jump {
+        edge: EdgeIndex,
+        pc: u32,
+    },
     Branch {
         condition: Reg,
-        first: EdgeIndex,
+        fork: Fork,
     },
     /// `table` indexes [`Code::switches`].
     Switch {
@@ -187,13 +222,9 @@ impl Step {
     fn highest_register(&self) -> Option<Reg> {
         use Step::*;
         Some(match *self {
-            General
-            | Jump(_)
-            | Call(_)
-            | MemoryCall(..)
-            | Return { .. }
-            | Scoped { .. }
-            | Alloca { .. } => return None,
+            General | Jump { .. } | Call(_) | MemoryCall(..) | Return { .. } | Alloca { .. } => {
+                return None;
+            }
             Add32(of)
             | Add64(of)
             | Add(of)
@@ -206,8 +237,6 @@ impl Step {
             | LShr(of)
             | AShr(of)
             | Divide(_, of)
-            | Compare(_, of)
-            | CompareAddresses(_, of)
             | Trunc { of, .. }
             | ZExt(of)
             | SExt { of, .. }
@@ -216,6 +245,7 @@ impl Step {
             | CompareFloats(_, of)
             | Convert { of, .. }
             | Index { of, .. } => of.dst.max(of.a).max(of.b),
+            Equal(it) | Below(it) | Less(it) => it.dst.max(it.a).max(it.b),
             Move { dst, src }
             | Copy { dst, src }
             | AddressOf { dst, src }
@@ -227,6 +257,7 @@ impl Step {
             | Store4(it) | Store8(it) => it.value.max(it.pointer),
             Assume(value)
             | Test { value, .. }
+            | Scoped { pointer: value, .. }
             | Branch { condition: value, .. }
             | Switch { value, .. } => value,
         })
@@ -294,6 +325,8 @@ pub(crate) struct Site {
     /// For an `invoke`, the normal edge. The unwind edge is the one after it.
     pub(crate) edges: Option<EdgeIndex>,
     pub(crate) is_tail: bool,
+    /// Whether the site asks for no scope and no copy.
+    pub(crate) is_plain: bool,
     pub(crate) is_nobuiltin: bool,
     /// Whether it has `!callees`.
     pub(crate) lists_callees: bool,
@@ -306,7 +339,7 @@ pub(crate) struct Site {
 pub(crate) struct Code {
     pub(crate) function: GlobalId,
     pub(crate) steps: Vec<Step>,
-    /// The instruction behind each step.
+    /// The instruction behind each step, but for a last one that stops the hot loop from running on.
     pub(crate) insts: Vec<InstId>,
     /// The size of the register window. The parameters come first.
     pub(crate) window: usize,
@@ -332,8 +365,35 @@ pub(crate) struct Code {
 }
 
 impl Code {
-    /// Whether every register that the hot loop will use lies in the window.
-    pub(crate) fn stays_in_window(&self) -> bool {
+    /// Gives each edge, and each step that takes one, the index of its block's first step.
+    pub(crate) fn link(&mut self, starts: &[u32]) {
+        self.edges.iter_mut().for_each(|edge| edge.pc = starts[edge.block.index()]);
+        let pc_of = |edge: EdgeIndex| self.edges[edge as usize].pc;
+        for step in &mut self.steps {
+            match step {
+                Step::Jump { edge, pc } => *pc = pc_of(*edge),
+                Step::Branch { fork, .. }
+                | Step::Equal(Comparison { fork, .. })
+                | Step::Below(Comparison { fork, .. })
+                | Step::Less(Comparison { fork, .. })
+                    if !fork.is_none() =>
+                {
+                    fork.pcs = [pc_of(fork.first), pc_of(fork.first + 1)]
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Whether the hot loop, which checks no index of a step or a register, is safe to run.
+    pub(crate) fn is_self_contained(&self) -> bool {
+        let stops = matches!(self.steps.last(), Some(Step::General));
+        stops
+            && self.edges.iter().all(|edge| (edge.pc as usize) < self.steps.len())
+            && self.stays_in_window()
+    }
+
+    fn stays_in_window(&self) -> bool {
         let mut moved =
             self.edges.iter().flat_map(|edge| &edge.moves).map(|&(dst, src)| dst.max(src));
         let is_inside = |register: Reg| (register as usize) < self.window;

@@ -89,19 +89,21 @@ pub(crate) struct Contract {
     /// The duties of all parameters.
     pub(crate) duties: Duties,
     pub(crate) result: Slot,
-    /// A glance for each cell of a parameter that has one, unless some parameter needs more.
+    /// For each cell of a parameter that must be more than known, unless some parameter needs more.
     pub(crate) glances: Option<Vec<(u32, Glance)>>,
     /// For each cell of the result, unless it needs more.
     pub(crate) result_glance: Option<Glance>,
     /// The same, unless anything more must be checked as the call returns.
     pub(crate) plain_result: Option<Glance>,
+    /// Whether that is [`Glance::KNOWN`].
+    pub(crate) takes_any_known_result: bool,
     /// The number of cells of all parameters.
     pub(crate) arity: u32,
     /// Which of those cells are pointers that count as argument memory.
     pub(crate) pointers: SmallVec<[u32; 4]>,
     /// Equal for a site and its callee if they agree on the type and the calling convention.
     pub(crate) signature: (TypeId, CallingConv),
-    /// Equal if they agree on the ABI attributes.
+    /// Equal if they also agree on the ABI attributes.
     pub(crate) abi: u64,
     /// Whether a function attribute must be checked as the call returns.
     pub(crate) checks_return: bool,
@@ -154,6 +156,7 @@ impl Contract {
     ) -> Result<Self, Stop> {
         let cx = &program.module.cx;
         let mut abi = FxHasher::default();
+        signature.hash(&mut abi);
         let mut slot = |position, ty, start: u32| {
             let (id, end) = (attrs.get(position), start + program.cell_count(ty)? as u32);
             let mut duties = Duties::empty();
@@ -209,17 +212,18 @@ impl Contract {
             }
             false => Some(Glance::KNOWN),
         };
-        let checked = slots.iter().filter(|slot| {
-            slot.duties.intersects(Duties::POISON | Duties::EXTENT | Duties::NOUNDEF)
-        });
+        let checked =
+            slots.iter().filter(|slot| slot.duties.intersects(Duties::POISON | Duties::EXTENT));
         let glances =
             checked.flat_map(|slot| slot.cells.clone().map(|cell| Some((cell, glance(slot)?))));
         let checks_return = own.has(AttrKind::NoReturn) || own.has(AttrKind::NoCreateUndefOrPoison);
         let returns_plainly = !(checks_return
             || duties.contains(Duties::RETURNED)
             || result.duties.contains(Duties::TAG));
+        let plain_result = glance(&result).filter(|_| returns_plainly);
         Ok(Self {
-            plain_result: glance(&result).filter(|_| returns_plainly),
+            plain_result,
+            takes_any_known_result: plain_result == Some(Glance::KNOWN),
             glances: is_standalone.then(|| glances.collect()).flatten(),
             result_glance: glance(&result),
             function,
@@ -239,17 +243,12 @@ impl Contract {
         })
     }
 
-    /// Whether a glance shows that the arguments, whose cells `arg` gives, keep all that the
-    /// attributes say of their values.
+    /// Whether a glance shows that `args`, which must all be known, keep what the attributes say of
+    /// their values.
     #[inline(always)]
-    pub(crate) fn admits<'a>(&self, arg: impl Fn(usize) -> &'a Cell, memory: &Memory) -> bool {
-        let Some(glances) = &self.glances else { return false };
-        for (cell, glance) in glances {
-            if !glance.passes(arg(*cell as usize), memory) {
-                return false;
-            }
-        }
-        true
+    pub(crate) fn admits(&self, args: &[Cell], memory: &Memory) -> bool {
+        let passes = |(cell, glance): &(u32, Glance)| glance.passes(&args[*cell as usize], memory);
+        self.glances.as_ref().is_some_and(|glances| glances.iter().all(passes))
     }
 
     pub(crate) fn claim(&self, position: AttrPosition, kind: AttrKind) -> ClaimSite {

@@ -10,8 +10,8 @@ mod select;
 mod slots;
 
 pub(crate) use code::{
-    Barrier, CallTarget, Code, Edge, EdgeIndex, Operands, Reg, Site, Step, SwitchTable, Transfer,
-    WordFlags,
+    Barrier, CallTarget, Code, Comparison, Edge, EdgeIndex, Fork, Operands, Reg, Site, Step,
+    SwitchTable, Transfer, WordFlags,
 };
 pub(crate) use contract::{Contract, Duties, Slot, Usage};
 use cranelift_entity::EntityRef;
@@ -35,7 +35,7 @@ pub(crate) fn function(program: &Program, function: GlobalId) -> Code {
     let inst_count = body.inst_count();
     let code = Code {
         function,
-        steps: Vec::with_capacity(inst_count),
+        steps: Vec::with_capacity(inst_count + 1),
         insts: Vec::with_capacity(inst_count),
         window: 0,
         param_registers: SmallVec::new(),
@@ -105,27 +105,26 @@ impl Lowering<'_> {
                 }
             }
         }
-        for edge in &mut self.code.edges {
-            edge.pc = starts[edge.block.index()];
-        }
+        self.code.steps.push(Step::General);
+        self.code.link(&starts);
         self.code.scoped_allocas.sort_unstable();
         for (step, id) in self.code.steps.iter_mut().zip(&self.code.insts) {
             if let Step::Alloca { is_scoped, .. } = step {
                 *is_scoped = self.code.scoped_allocas.binary_search(id).is_ok();
             }
         }
-        assert!(self.code.stays_in_window(), "the hot loop does not check register numbers");
+        assert!(self.code.is_self_contained());
         self.code
     }
 
     fn emit(&mut self, id: InstId, step: Step) {
         // A comparison takes the branch on it itself.
-        if let Step::Branch { condition, first } = step
-            && let Some(Step::Compare(test, of) | Step::CompareAddresses(test, of)) =
+        if let Step::Branch { condition, fork } = step
+            && let Some(Step::Equal(test) | Step::Below(test) | Step::Less(test)) =
                 self.code.steps.last_mut()
-            && of.dst == condition
+            && test.dst == condition
         {
-            test.branch = first;
+            test.fork = fork;
         }
         self.code.steps.push(step);
         self.code.insts.push(id);
@@ -201,8 +200,10 @@ impl Lowering<'_> {
             (Op::Ret, &[value]) => {
                 Step::Return { value, cells: self.cells(self.type_of(inst.operands[0])) }
             }
-            (Op::Br, [_]) => Step::Jump(first_edge),
-            (Op::Br, &[condition, ..]) => Step::Branch { condition, first: first_edge },
+            (Op::Br, [_]) => Step::Jump { edge: first_edge, pc: 0 },
+            (Op::Br, &[condition, ..]) => {
+                Step::Branch { condition, fork: Fork { first: first_edge, ..Fork::NONE } }
+            }
             (Op::Switch | Op::IndirectBr, &[value, ..]) => self.switch(inst, value, first_edge),
             _ => {
                 return self.select_steps(id, inst, &registers).unwrap_or(smallvec![Step::General]);

@@ -4,11 +4,11 @@
 //! loaded value gets a step that tests it. Elsewhere the time to lower matters more.
 
 use irvet_ir::{
-    Access, BinOp, CastOp, Flags, FloatKind, Inst, InstId, MdKind, Op, Type, TypeId, Value,
+    Access, BinOp, CastOp, Flags, FloatKind, Inst, InstId, IntPred, MdKind, Op, Type, TypeId, Value,
 };
 use smallvec::{SmallVec, smallvec};
 
-use super::{Glance, Lowering, Operands, Reg, Step, Transfer, WordFlags};
+use super::{Comparison, Fork, Glance, Lowering, Operands, Reg, Step, Transfer, WordFlags};
 use crate::checks::alias::AliasLists;
 use crate::{Class, LaneType, Role};
 
@@ -150,9 +150,8 @@ impl Lowering<'_> {
             Op::Binary(op) => binary_step(op, of(first)),
             Op::FNeg if is_native(first) => Step::Negate(of(first)),
             Op::ICmp(_) if self.program.logs_comparisons => return None,
-            Op::ICmp(pred) if !first.is_ptr() => Step::Compare(pred.into(), of(first)),
-            Op::ICmp(pred) if self.is_standalone() => {
-                Step::CompareAddresses(pred.into(), of(first))
+            Op::ICmp(pred) => {
+                comparison_step(pred, of(first), first.is_ptr() && self.is_standalone())
             }
             Op::FCmp(pred) if is_native(first) => Step::CompareFloats(pred, of(first)),
             Op::Cast(CastOp::Trunc) => Step::Trunc { from, of: of(to) },
@@ -336,6 +335,20 @@ fn binary_step(op: BinOp, of: Operands) -> Step {
         BinOp::LShr => Step::LShr(of),
         BinOp::AShr => Step::AShr(of),
         _ => Step::Divide(op, of),
+    }
+}
+
+fn comparison_step(pred: IntPred, of: Operands, takes_addresses: bool) -> Step {
+    use IntPred::*;
+    let Operands { dst, a, b, width, flags } = of;
+    let (a, b) = if matches!(pred, Ugt | Sgt | Ule | Sle) { (b, a) } else { (a, b) };
+    let is_negated = matches!(pred, Ne | Uge | Sge | Ule | Sle);
+    let test =
+        Comparison { dst, a, b, width, flags, is_negated, takes_addresses, fork: Fork::NONE };
+    match pred {
+        Eq | Ne => Step::Equal(test),
+        Ult | Ule | Ugt | Uge => Step::Below(test),
+        Slt | Sle | Sgt | Sge => Step::Less(test),
     }
 }
 

@@ -31,10 +31,8 @@ impl Shadow {
     /// The shadows of `N` known bytes that are one value.
     #[inline(always)]
     pub(crate) fn of_whole<const N: usize>(origin: OriginId) -> [Self; N] {
-        if origin == OriginId::NONE {
-            return [Self::PLAIN; N];
-        }
-        std::array::from_fn(|place| Self::fragment(origin, place))
+        let places = if origin == OriginId::NONE { 0 } else { u32::MAX };
+        std::array::from_fn(|place| Self(origin.as_u32() << 3 | place as u32 & places))
     }
 
     /// [`OriginId::NONE`] unless the byte is part of a pointer.

@@ -112,7 +112,7 @@ pub struct Object {
     pub(crate) is_written: bool,
     /// Whether its address was ever turned into an integer.
     pub(crate) is_exposed: bool,
-    /// Whether a pointer to it ever carried a restriction.
+    /// In a source: whether a pointer to it ever carried a restriction.
     pub(crate) is_tagged: bool,
     pub(crate) watch: Option<Box<Watch>>,
     /// Kept only for objects that the driver asks about.

@@ -11,7 +11,7 @@ use std::cmp::Ordering;
 use irvet_ir::{BinOp, CastOp, FloatPred, IntPred, Intrinsic};
 
 use super::float_intrinsic::approximation;
-use crate::lower::{EdgeIndex, WordFlags};
+use crate::lower::WordFlags;
 use crate::value::sign_extend;
 
 #[inline(always)]
@@ -64,55 +64,24 @@ pub(crate) fn is_signed(pred: IntPred) -> bool {
     matches!(pred, IntPred::Sgt | IntPred::Sge | IntPred::Slt | IntPred::Sle)
 }
 
-/// An `icmp` predicate, decoded.
-#[derive(Clone, Copy, Debug)]
-#[repr(C, packed)]
-pub(crate) struct Comparison {
-    /// A bit each, from the lowest: whether it holds for less, for equal and for greater.
-    outcomes: u8,
-    is_signed: bool,
-    /// The first edge of a branch on the result that is the next step.
-    pub(crate) branch: EdgeIndex,
-}
-
-impl Comparison {
-    pub(crate) const NO_BRANCH: EdgeIndex = EdgeIndex::MAX;
-
-    #[inline(always)]
-    fn holds(self, order: Ordering) -> bool {
-        self.outcomes >> (order as i8 + 1) & 1 == 1
-    }
-}
-
-impl From<IntPred> for Comparison {
-    fn from(pred: IntPred) -> Self {
-        let outcomes = match pred {
-            IntPred::Eq => 0b010,
-            IntPred::Ne => 0b101,
-            IntPred::Ugt | IntPred::Sgt => 0b100,
-            IntPred::Uge | IntPred::Sge => 0b110,
-            IntPred::Ult | IntPred::Slt => 0b001,
-            IntPred::Ule | IntPred::Sle => 0b011,
-        };
-        Self { outcomes, is_signed: is_signed(pred), branch: Self::NO_BRANCH }
-    }
-}
-
 pub(crate) fn int_holds(pred: IntPred, order: Ordering) -> bool {
-    Comparison::from(pred).holds(order)
+    match pred {
+        IntPred::Eq => order.is_eq(),
+        IntPred::Ne => order.is_ne(),
+        IntPred::Ugt | IntPred::Sgt => order.is_gt(),
+        IntPred::Uge | IntPred::Sge => order.is_ge(),
+        IntPred::Ult | IntPred::Slt => order.is_lt(),
+        IntPred::Ule | IntPred::Sle => order.is_le(),
+    }
 }
 
 #[inline(always)]
-pub(crate) fn compare(
-    test: Comparison,
-    flags: WordFlags,
-    width: u32,
-    a: u64,
-    b: u64,
-) -> Option<u64> {
-    let bias = u64::from(test.is_signed) << (width - 1);
-    let is_poison = flags.contains(WordFlags::OWN) && (a ^ b) >> (width - 1) != 0;
-    (!is_poison).then_some(test.holds((a ^ bias).cmp(&(b ^ bias))).into())
+pub(crate) fn compare(pred: IntPred, flags: WordFlags, width: u32, a: u64, b: u64) -> Option<bool> {
+    if flags.contains(WordFlags::OWN) && (a ^ b) >> (width - 1) != 0 {
+        return None;
+    }
+    let high = |bits: u64| (bits << (64 - width)) as i64;
+    Some(int_holds(pred, if is_signed(pred) { high(a).cmp(&high(b)) } else { a.cmp(&b) }))
 }
 
 #[inline(always)]

@@ -73,9 +73,12 @@ pub(crate) struct Mismatch {
     label: Option<&'static str>,
     pub(crate) claim: Option<ClaimSite>,
     location: Option<Location>,
+    /// The address and size of the access at which the target is undefined.
+    pub(crate) range: Option<(u64, u64)>,
     rule: Rule,
     /// Whether the target is undefined, or yields poison or undef.
     pub(crate) is_ill_defined: bool,
+    is_undef: bool,
 }
 
 const REFINEMENT: Rule = Rule {
@@ -123,8 +126,10 @@ impl Duel<'_> {
             label: None,
             claim: cause.and_then(|cause| cause.claim),
             location: self.target.location().or(cause.and_then(|cause| cause.at)),
+            range: None,
             rule,
             is_ill_defined: culprit.is_ill_defined(),
+            is_undef: culprit.is_exact_undef(),
         }
     }
 
@@ -135,6 +140,7 @@ impl Duel<'_> {
         };
         let mut mismatch = self.mismatch(fault.kind.title(), fault.rule(), fault.culprit);
         (mismatch.claim, mismatch.is_ill_defined) = (mismatch.claim.or(fault.claim), true);
+        mismatch.range = fault.range;
         let is_dead =
             fault.object.is_some_and(|id| self.target.object(id).liveness == Liveness::Dead);
         if is_dead && fault.kind == FaultKind::BrokenClaim {
@@ -156,7 +162,8 @@ impl Duel<'_> {
         let mut mismatch = self.mismatch(difference.title(), REFINEMENT, culprit);
         match difference {
             Difference::Value(.., cells) if cells.source.taint.has(Taint::UNDEF) => {
-                mismatch.class = Class::Undef
+                mismatch.class = Class::Undef;
+                mismatch.label = cells.target.is_poison().then_some("undef becomes poison");
             }
             Difference::Provenance(..) => mismatch.label = Some("equal address"),
             Difference::Promise(claim) => mismatch.claim = Some(claim),
@@ -215,6 +222,9 @@ impl Duel<'_> {
         }
         if self.world.has_abutting && what.is_none() {
             mismatch.label = Some("equal address");
+        }
+        if self.source.has_copied_padding() && mismatch.is_undef && what.is_none() {
+            (mismatch.class, mismatch.label) = (Class::Unclear, Some("padding of a byval copy"));
         }
         if self.world.has_given_undef && mismatch.class == Class::Definite {
             mismatch.class = Class::Undef;

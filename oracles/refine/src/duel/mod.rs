@@ -15,7 +15,7 @@ mod story;
 
 use irvet_interp::{
     Cell, Cells, ClaimSite, Claimed, Disguise, ExternalCall, Limits, Machine, NewObject,
-    ObjectKind, Pause, RunChoices, Stop, region,
+    ObjectKind, Pause, RunChoices, Speculation, Stop, region,
 };
 use irvet_ir::{AttrKind, AttrPosition, GlobalId, TypeId};
 pub(crate) use mismatch::{Difference, Mismatch};
@@ -38,6 +38,7 @@ pub(crate) struct Variation {
     /// See [`RunChoices::flips`].
     pub(crate) flips: Vec<bool>,
     pub(crate) disguise: Option<(ClaimSite, Disguise)>,
+    pub(crate) speculation: Option<Speculation>,
 }
 
 pub(crate) enum Outcome {
@@ -165,12 +166,12 @@ impl<'p> Duel<'p> {
             weak_is_null: survey.has_extern_weak
                 && self.choices.flag(root.on(Topic::WeakIsNull), 30),
             flips: variation.flips.clone(),
-            disguise: None,
+            ..RunChoices::default()
         };
         (self.source.limits.steps, self.target.limits.steps) =
             (witness.fuel, witness.fuel * TARGET_FUEL_FACTOR);
         self.source.reset(&choices)?;
-        choices.disguise = variation.disguise;
+        (choices.disguise, choices.speculation) = (variation.disguise, variation.speculation);
         self.target.reset(&choices)?;
         self.tell(|duel| duel.tell_link(&choices));
         self.world.replaces_weak = choices.replaces_weak;

@@ -133,8 +133,7 @@ impl<'r> Block<'r> {
         let key = (lane, first_impression(&failure.fault));
         let mut group = self.groups.remove(&key).unwrap_or_default();
         group.seen += 1;
-        // Past the deadline, only a campaign that would otherwise pass still minimizes.
-        if group.is_due() && !(self.run.should_stop() && self.run.ledger().has_new_finding()) {
+        if group.is_due() && self.run.may_minimize() {
             let signature = self.minimize(case, failure)?;
             group.is_exhausted =
                 signature.as_ref().is_some_and(|own| self.result.counts.0.contains_key(own));
@@ -169,10 +168,10 @@ impl<'r> Block<'r> {
             budget: Budget { tests: Some(REDUCTION_TESTS), time: None },
             ..Options::default()
         };
-        let effort = Effort { options, should_stop: &|| run.is_aborted(), ..Effort::default() };
+        let effort = Effort { options, should_stop: &|| !run.may_minimize(), ..Effort::default() };
         let minimized = minimize(self.tester, failure, &effort)?;
         // A reduction that was cut short would give a signature that no whole one gives.
-        if run.is_aborted() {
+        if !run.may_minimize() {
             return Ok(None);
         }
         let Some(failure) = minimized else { return Ok(self.did_not_repeat()) };

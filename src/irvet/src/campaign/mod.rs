@@ -212,7 +212,6 @@ impl Run<'_> {
         self.earlier + self.start.elapsed()
     }
 
-    /// Whether to drop even a reduction that is under way.
     fn is_aborted(&self) -> bool {
         self.is_cut_short.load(Relaxed) || self.watcher.interrupts()
     }
@@ -222,7 +221,12 @@ impl Run<'_> {
         self.is_aborted() || self.campaign.time.is_some_and(|time| self.elapsed() >= time)
     }
 
-    fn store(&self, finding: &Finding) -> Result<(), FileError> {
+    /// Past the deadline, only a campaign that would otherwise pass still minimizes.
+fn may_minimize(&self) -> bool {
+!(self.is_aborted() || self.should_stop() && self.ledger().has_new_finding())
+}
+
+fn store(&self, finding: &Finding) -> Result<(), FileError> {
         let is_known = self.campaign.known.contains(&finding.signature);
         if self.ledger().add(finding, is_known, self.elapsed().as_secs_f64())? {
             self.watcher.found(finding, is_known);

@@ -127,3 +127,32 @@ fn an_older_llvm_gets_its_own_dialect() {
     );
     assert!(ran.json()["checked"].as_u64() > Some(48), "{}", ran.stdout);
 }
+
+#[test]
+fn a_newer_llvm_may_print_what_irvet_does_not_know() {
+    let desk = Desk::new();
+    // It reads LLVM 22's spellings, and prints those of the main branch and a new attribute.
+    desk.script(
+        "opt-main",
+        r#"[ "$1" = --version ] && exec echo "LLVM version 23.0.0git"
+        sed -E 's/\+inf/0x7FF0000000000000/' | opt-22 "$@" | sed -E 's/0x7FF0000000000000/+inf/
+            s/0x7FF8000000000000/+qnan/; s/ 0xH([0-9A-F]{4})/ f0x\1/; s/^attributes #.* = \{/& nosurprise/'"#,
+    );
+    desk.write(
+        "floats.ll",
+        "define void @f(ptr %p, ptr %q, ptr %r) {
+          %sum = fadd double 0x7FF0000000000000, 1.0
+          store double %sum, ptr %p
+          %nan = fsub double %sum, %sum
+          store double %nan, ptr %q
+          %half = fptrunc double 1.5 to half
+          store half %half, ptr %r
+          ret void
+        }",
+    );
+    let check = "check -p instsimplify,function-attrs floats.ll --opt";
+    desk.irvet(&format!("{check} ./opt-main")).expect(0).saying("nosurprise");
+    // The new spellings are read for their values.
+    desk.script("opt-wrong", r#"./opt-main "$@" | sed 's/+inf/-inf/'"#);
+    desk.irvet(&format!("{check} ./opt-wrong")).expect(1);
+}

@@ -383,7 +383,7 @@ define void @f(ptr %p) {
   ret void
 }
 
-;; but its caller's do => readonly on parameter
+;; but its caller's do => writable on call argument
 define internal void @g(ptr dereferenceable(4) %p) { ret void }
 define void @f(ptr [[|readonly]] %p) {
   call void @g(ptr writable %p)
@@ -400,5 +400,46 @@ define i8 @f() {
   %p = alloca i8
   store i8 0, ptr %p
   %v = call i8 @g(ptr %p, ptr %p)
+  ret i8 %v
+}
+
+;; an ordered load of a constant synchronizes with nothing => sound
+@c = external constant i8
+define i8 @f() [[|nosync]] {
+  %v = load atomic i8, ptr @c seq_cst, align 1
+  ret i8 %v
+}
+
+;; freeing a valid null may end what lies there => sound
+declare void @free(ptr)
+define void @f(ptr %p) null_pointer_is_valid {
+  [[store i8 1, ptr %p|]]
+  call void @free(ptr %p)
+  ret void
+}
+
+;; a load may be speculated past a noalias parameter's store => sound
+define i8 @f(ptr noalias %p, ptr dereferenceable(1) %q, i1 %c) {
+entry:
+  [[|%early = load i8, ptr %q]]
+  store i8 1, ptr %p
+  [[|%late = load i8, ptr %q]]
+  br i1 %c, label %use, label %done
+use:
+  %v = load i8, ptr %q
+  ret i8 %v
+done:
+  ret i8 0
+}
+
+;; but one that matters must stay based on it => noalias on parameter
+@g = global i8 0
+define internal i8 @read(ptr noalias %p) {
+  %v = load i8, ptr [[%p|@g]]
+  store i8 1, ptr %p
+  ret i8 %v
+}
+define i8 @f() {
+  %v = call i8 @read(ptr @g)
   ret i8 %v
 }

@@ -433,3 +433,11 @@ define i32 @f() {
   %v = load i32, ptr @g
   ret i32 [[%v|7]]
 }
+
+;; a device answers alike however a volatile copy is split => sound
+define i8 @f(ptr %p, ptr %q) {
+  [[call void @llvm.memcpy.p0.p0.i64(ptr %q, ptr %p, i64 1, i1 true)|%b = load volatile i8, ptr %p]]
+  [[|store volatile i8 %b, ptr %q]]
+  %v = load volatile i8, ptr null
+  ret i8 %v
+}

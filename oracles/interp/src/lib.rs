@@ -38,7 +38,7 @@ pub use memory::{
 pub use objc::{Instances, attached_call, runtime_function};
 pub use outside::ExternalCall;
 pub use process::{Process, Stopped, run_main};
-pub use program::{GlobalName, Placement, Program, Role, region};
+pub use program::{Placement, Program, Role, region, visible_globals};
 pub use semantics::float::classify;
 pub use shape::{Class, LaneType, Shape};
 pub use value::{Cell, Cells, Taint};

@@ -54,39 +54,28 @@ pub mod region {
     }
 }
 
-/// What identifies a visible global across modules of one context.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum GlobalName {
-    Named(Symbol),
-    /// The place among the module's unnamed visible globals.
-    Unnamed(u32),
+/// Whether other modules can name the global.
+pub(crate) fn is_visible(global: &Global) -> bool {
+    global.name().is_some() && !global.linkage.is_local()
 }
 
-impl GlobalName {
-    /// The globals that other modules can name, without LLVM's own.
-    pub fn visible(module: &Module) -> impl Iterator<Item = (Self, GlobalId, &Global)> {
-        let mut unnamed = 0;
-        let is_visible = |(id, global): &(GlobalId, &Global)| {
-            !global.linkage.is_local() && !module.name(*id).starts_with(b"llvm.")
-        };
-        module.globals().filter(is_visible).map(move |(id, global)| {
-            unnamed += u32::from(global.name().is_none());
-            (global.name().map_or(Self::Unnamed(unnamed), Self::Named), id, global)
-        })
-    }
+/// The globals that other modules can name, without LLVM's own.
+pub fn visible_globals(module: &Module) -> impl Iterator<Item = (Symbol, GlobalId, &Global)> {
+    let visible = module.globals().filter(|(id, global)| is_visible(global) && !module.name(*id).starts_with(b"llvm."));
+    visible.filter_map(|(id, global)| Some((global.name()?, id, global)))
 }
 
 /// The addresses of visible globals, which a source and its target must share.
 #[derive(Debug, Default)]
-pub struct Placement(FxHashMap<GlobalName, u64>);
+pub struct Placement(FxHashMap<Symbol, u64>);
 
 impl Placement {
     pub fn new(source: &Module, target: &Module) -> Self {
         let mut free = region::VISIBLE;
-        let place = |(name, id, global): (GlobalName, GlobalId, &Global)| {
+        let place = |(name, id, _): (Symbol, GlobalId, &Global)| {
             let (size, mut align) = extent(source, id);
             // A module may raise the alignment of what it defines.
-            let twin = global.name().and_then(|name| target.find(&source.cx[name]));
+            let twin = target.find(&source.cx[name]);
             if let Some(twin) = twin.filter(|&twin| !target[twin].is_declaration()) {
                 align = align.max(extent(target, twin).1);
             }
@@ -94,7 +83,7 @@ impl Placement {
             free = address + size.min(region::VISIBLE);
             (name, address)
         };
-        Self(GlobalName::visible(source).filter(|entry| has_object(entry.2)).map(place).collect())
+        Self(visible_globals(source).filter(|entry| has_object(entry.2)).map(place).collect())
     }
 }
 
@@ -162,7 +151,7 @@ impl<'m> Program<'m> {
     /// The module must have passed the verifier.
     pub fn new(module: &'m Module, role: Role, placement: &Placement) -> Self {
         let mut addresses = SecondaryMap::with_capacity(module.global_id_bound());
-        for (name, id, _) in GlobalName::visible(module) {
+        for (name, id, _) in visible_globals(module) {
             addresses[id] = placement.0.get(&name).copied().unwrap_or(0);
         }
         let mut free = region::LOCAL;

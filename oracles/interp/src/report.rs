@@ -91,18 +91,19 @@ impl Machine<'_> {
             write!(out, "\n  at {}", self.show_location(at))?;
         }
         // A call that recurs is listed once.
-let callers: Vec<&[Location]> = stack.get(1..).unwrap_or_default().chunk_by(|a, b| a == b).collect();
-let hidden = FRAMES_SHOWN..callers.len().saturating_sub(FRAMES_SHOWN);
-for (depth, calls) in callers.iter().enumerate() {
-if !hidden.contains(&depth) {
-write!(out, "\n  called from {}", self.show_location(calls[0]))?;
-if calls.len() > 1 {
-write!(out, ", {} times", calls.len())?;
-}
-} else if depth == hidden.start {
-write!(out, "\n  ({} more calls)", callers[hidden.clone()].concat().len())?;
-}
-}
+        let callers: Vec<&[Location]> =
+            stack.get(1..).unwrap_or_default().chunk_by(|a, b| a == b).collect();
+        let hidden = FRAMES_SHOWN..callers.len().saturating_sub(FRAMES_SHOWN);
+        for (depth, calls) in callers.iter().enumerate() {
+            if !hidden.contains(&depth) {
+                write!(out, "\n  called from {}", self.show_location(calls[0]))?;
+                if calls.len() > 1 {
+                    write!(out, ", {} times", calls.len())?;
+                }
+            } else if depth == hidden.start {
+                write!(out, "\n  ({} more calls)", callers[hidden.clone()].concat().len())?;
+            }
+        }
         if let Stop::Undefined(fault) = stop { self.write_fault(fault, out) } else { Ok(()) }
     }
 

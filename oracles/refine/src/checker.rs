@@ -147,12 +147,12 @@ impl Checker {
                 return None;
             }
             let witness = match found.witness.seed {
-Some(_) => duel.shrink(found.clone()).witness,
-None => found.witness.clone(),
-};
-let (Outcome::Departed(_), variation) = duel.judge(&witness) else { return None };
-duel.story.is_told = true;
-duel.play(&witness, &variation);
+                Some(_) => duel.shrink(found.clone()).witness,
+                None => found.witness.clone(),
+            };
+            let (Outcome::Departed(_), variation) = duel.judge(&witness) else { return None };
+            duel.story.is_told = true;
+            duel.play(&witness, &variation);
             let story = std::mem::take(&mut duel.story);
             let summary = match found.claim {
                 Some(claim) => format!("{} does not hold", claim.describe(duel.pair.target.module)),

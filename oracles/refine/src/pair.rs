@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use irvet_interp::{GlobalName, Placement, Program, Role};
+use irvet_interp::{Placement, Program, Role, visible_globals};
 use irvet_ir::{GlobalId, GlobalKind, Linkage, MdKind, MdValue, Module, ParamId, Value};
 use rustc_hash::FxHashMap;
 
@@ -120,9 +120,8 @@ impl<'m> Pair<'m> {
             selection,
             claims: OnceCell::new(),
         };
-        let twins: FxHashMap<GlobalName, GlobalId> =
-            GlobalName::visible(target).map(|(name, id, _)| (name, id)).collect();
-        for (name, id, global) in GlobalName::visible(source) {
+        let twins: FxHashMap<_, GlobalId> = visible_globals(target).map(|(name, id, _)| (name, id)).collect();
+        for (name, id, global) in visible_globals(source) {
             let twin = twins.get(&name).map(|&twin| Twin { source: id, target: twin });
             match (&global.kind, twin.map(|twin| &target[twin.target].kind)) {
                 (GlobalKind::Variable(_), Some(GlobalKind::Variable(_))) => {

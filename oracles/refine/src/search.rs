@@ -134,8 +134,8 @@ impl Duel<'_> {
     /// Sets to zero, or else lowers, each choice on which the fault does not depend.
     pub(crate) fn shrink(&mut self, found: Counterexample) -> Counterexample {
         // The caller may have blamed another claim than the one that a run shows.
-let Some(mut best) = self.counterexample(&found.witness) else { return found };
-let (cause, mut budget) = (best.cause(), MAX_SHRINKS);
+        let Some(mut best) = self.counterexample(&found.witness) else { return found };
+        let (cause, mut budget) = (best.cause(), MAX_SHRINKS);
         let mut attempt = |duel: &mut Self, best: &mut Counterexample, witness: Witness| {
             budget = budget.saturating_sub(1);
             let next = (budget > 0).then(|| duel.counterexample(&witness)).flatten();

@@ -87,8 +87,8 @@ impl<'p> Machine<'p> {
                 Link::Ended,
                 keeps,
                 ClaimSite::metadata(at, MdKind::Captures),
-);
-self.note_restriction(cell.origin);
+            );
+            self.note_restriction(cell.origin);
         }
         cells
     }

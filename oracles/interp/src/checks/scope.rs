@@ -246,7 +246,7 @@ impl<'p> Machine<'p> {
         let link = Link::Live(self.tags.len() as u32);
         let origin = self.memory.derive(pointer.origin, link, usage.captures.other, claim);
         self.args[index].origin = origin;
-self.note_restriction(origin);
+        self.note_restriction(origin);
         let tag = push_in_place(&mut self.tags, || Tag {
             origin,
             object: self.memory.object_of(origin),
@@ -269,15 +269,15 @@ self.note_restriction(origin);
     }
 
     /// A source must not escape a restriction by way of an integer.
-#[inline]
-pub(crate) fn note_restriction(&mut self, origin: OriginId) {
-if self.role.is_source() {
-let object = self.memory.object_of(origin);
-self.memory.objects[object].is_tagged = true;
-}
-}
+    #[inline]
+    pub(crate) fn note_restriction(&mut self, origin: OriginId) {
+        if self.role.is_source() {
+            let object = self.memory.object_of(origin);
+            self.memory.objects[object].is_tagged = true;
+        }
+    }
 
-/// `writable` acts as a store, on entry, of the bytes that are known to be dereferenceable.
+    /// `writable` acts as a store, on entry, of the bytes that are known to be dereferenceable.
     #[inline]
     fn store_back_writable(&mut self, frame: &Frame<'p>, contract: &Contract) -> Result<(), Stop> {
         if !contract.duties.contains(Duties::WRITABLE) {
@@ -482,7 +482,7 @@ self.memory.objects[object].is_tagged = true;
         if id != ObjectId::NONE && object.is_live() && !is_trusted {
             let origin =
                 self.memory.derive(result.origin, Link::Exclusive, CaptureParts::all(), claim);
-self.note_restriction(origin);
+            self.note_restriction(origin);
             self.memory.revoke_clearance(id);
             let exclusive = &mut self.memory.objects[id].watch().exclusive;
             // A pool hands the same bytes out again, so only a new object keeps earlier promises.

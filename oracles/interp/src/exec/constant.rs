@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::Typed;
 use crate::lower::label_address;
 use crate::memory::{Memory, Shadow};
-use crate::program::extent;
+use crate::program::{extent, is_visible};
 use crate::value::{Lane, low_bits};
 use crate::{Address, Bytes, Cell, Cells, Machine, NewObject, ObjectId, ObjectKind, Stop};
 
@@ -17,7 +17,7 @@ fn address_kind(global: &Global, is_constant: bool) -> Address {
     match global.unnamed_addr {
         Some(_) if is_constant => Address::Insignificant,
         Some(UnnamedAddr::Global) => Address::Chosen,
-        _ if global.linkage.is_local() => Address::Chosen,
+        _ if !is_visible(global) => Address::Chosen,
         _ => Address::Fixed,
     }
 }

@@ -13,7 +13,7 @@ use crate::checks::access::Request;
 use crate::lower::Site;
 use crate::semantics::{int, int_intrinsic};
 use crate::value::{Lane, low_bits, sign_extend};
-use crate::{Cell, Cells, Class, FaultKind, Liveness, Machine, ObjectKind, Stop};
+use crate::{Cell, Cells, Class, FaultKind, Liveness, Machine, ObjectKind, Stop, region};
 
 impl<'p> Machine<'p> {
     pub(crate) fn site_inst(&self, site: &Site) -> &'p Inst {
@@ -41,7 +41,7 @@ impl<'p> Machine<'p> {
         let one = |cell| Ok(Cells::from_slice(&[cell]));
         match (intrinsic, &self.args[first..]) {
             _ if intrinsic.is_objc() => return self.call_runtime(intrinsic),
-            (DoNothing | SideEffect | Prefetch | InvariantEnd, _) => {}
+            (DoNothing | SideEffect | Prefetch | InvariantEnd | VarAnnotation | FakeUse, _) => {}
             (LifetimeStart | LifetimeEnd, &[.., slot]) => {
                 self.mark_lifetime(slot, intrinsic == LifetimeStart)?
             }
@@ -76,14 +76,27 @@ impl<'p> Machine<'p> {
                 self.release_stack(height.max(floor));
             }
             (SsaCopy | Expect | ExpectWithProbability | ThreadLocalAddress, cells)
-            | (LaunderInvariantGroup | StripInvariantGroup, cells) => {
+            | (LaunderInvariantGroup | StripInvariantGroup, cells)
+| (Annotation | PtrAnnotation | ArithmeticFence, cells) => {
                 return Ok(Cells::from_slice(&cells[..self.program.cell_count(inst.ty)?]));
             }
             (InvariantStart, &[len, pointer]) => {
                 self.start_invariance(pointer, len.bits)?;
                 return one(Cell::int(0));
             }
-            (IsConstant, _) => return one(self.implementation_choice(0, 1)),
+            (VectorReverse, cells) => {
+let each = self.program.lane_type(inst.ty)?.cells();
+return Ok(cells.rchunks(each).flatten().copied().collect());
+}
+(IsConstant, _) => return one(self.implementation_choice(0, 1)),
+(AllowRuntimeCheck | AllowUbsanCheck, _) => return one(self.implementation_choice(1, 1)),
+// Nothing can change the rounding mode from "to nearest".
+(GetRounding, _) => return one(Cell::int(1)),
+// Programs measure the depth of the stack with these, or log them.
+(FrameAddress | ReturnAddress, _) => {
+let address = region::STACK - 16 * self.frames.len() as u64;
+return one(self.implementation_choice(address, self.program.pointer_bits));
+}
             (ObjectSize, &[_, is_lower_bound, ..]) => {
                 let width = self.program.lane_type(inst.ty)?.bits;
                 return one(self.implementation_choice(

@@ -87,7 +87,7 @@ impl Memory {
             parent = self.origins[parent].parent;
         }
         let Origin { object, cleared, base, size, .. } = self.origins[parent];
-        
+
         let rights = self.rights(parent) & (keeps | CaptureParts::PROVENANCE);
         let cleared = if matches!(link, Link::Live(_)) { cleared } else { [0; 2] };
         self.add_origin(Origin {

@@ -222,11 +222,11 @@ impl Run<'_> {
     }
 
     /// Past the deadline, only a campaign that would otherwise pass still minimizes.
-fn may_minimize(&self) -> bool {
-!(self.is_aborted() || self.should_stop() && self.ledger().has_new_finding())
-}
+    fn may_minimize(&self) -> bool {
+        !(self.is_aborted() || self.should_stop() && self.ledger().has_new_finding())
+    }
 
-fn store(&self, finding: &Finding) -> Result<(), FileError> {
+    fn store(&self, finding: &Finding) -> Result<(), FileError> {
         let is_known = self.campaign.known.contains(&finding.signature);
         if self.ledger().add(finding, is_known, self.elapsed().as_secs_f64())? {
             self.watcher.found(finding, is_known);

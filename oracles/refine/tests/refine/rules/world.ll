@@ -441,3 +441,22 @@ define i8 @f(ptr %p, ptr %q) {
   %v = load volatile i8, ptr null
   ret i8 %v
 }
+
+;; no other module can name an unnamed variable => sound
+@0 = [[|internal]] global i8 0
+define ptr @f() { ret ptr @0 }
+
+;; an annotation passes its operand on, and a vector can be reversed => result differs
+@note = constant i8 0
+define i8 @f(<2 x i8> noundef %v) {
+  %reversed = call <2 x i8> @llvm.vector.reverse.v2i8(<2 x i8> %v)
+  %first = extractelement <2 x i8> [[%reversed|%v]], i32 0
+  %noted = call i8 @llvm.annotation.i8.p0(i8 %first, ptr @note, ptr @note, i32 1)
+  ret i8 %noted
+}
+
+;; the address of a frame is the implementation's choice => sound
+define ptr @f() {
+  [[%frame = call ptr @llvm.frameaddress.p0(i32 0)|]]
+  ret ptr [[%frame|null]]
+}

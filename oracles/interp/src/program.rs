@@ -61,7 +61,9 @@ pub(crate) fn is_visible(global: &Global) -> bool {
 
 /// The globals that other modules can name, without LLVM's own.
 pub fn visible_globals(module: &Module) -> impl Iterator<Item = (Symbol, GlobalId, &Global)> {
-    let visible = module.globals().filter(|(id, global)| is_visible(global) && !module.name(*id).starts_with(b"llvm."));
+    let visible = module
+        .globals()
+        .filter(|(id, global)| is_visible(global) && !module.name(*id).starts_with(b"llvm."));
     visible.filter_map(|(id, global)| Some((global.name()?, id, global)))
 }
 

@@ -158,7 +158,7 @@ impl Diff<'_> {
             .filter(|inst| can_promise(inst))
             .collect();
         earlier.reverse();
-let mut unchecked: SmallVec<[MdKind; 2]> = SmallVec::new();
+        let mut unchecked: SmallVec<[MdKind; 2]> = SmallVec::new();
         for (inst_id, inst) in body.insts().filter(|(_, inst)| can_promise(inst)) {
             // Passes mostly keep the order, so the match is near the front of what is left.
             let mut nearest = earlier.iter().enumerate().rev().take(64);
@@ -179,14 +179,14 @@ let mut unchecked: SmallVec<[MdKind; 2]> = SmallVec::new();
                 .filter(|&(kind, _)| old.is_none_or(|old| old.metadata.get(kind).is_none()))
             {
                 // Real modules are full of `!tbaa`, which is only named once for each function.
-match is_metadata_enforced(kind) {
-Some(false) if unchecked.contains(&kind) => {}
-Some(is_enforced) => {
-unchecked.extend((!is_enforced).then_some(kind));
-self.push(id, Some(inst_id), Claimed::Metadata(kind), is_enforced);
-}
-None => {}
-}
+                match is_metadata_enforced(kind) {
+                    Some(false) if unchecked.contains(&kind) => {}
+                    Some(is_enforced) => {
+                        unchecked.extend((!is_enforced).then_some(kind));
+                        self.push(id, Some(inst_id), Claimed::Metadata(kind), is_enforced);
+                    }
+                    None => {}
+                }
             }
         }
     }

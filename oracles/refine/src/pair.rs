@@ -120,7 +120,8 @@ impl<'m> Pair<'m> {
             selection,
             claims: OnceCell::new(),
         };
-        let twins: FxHashMap<_, GlobalId> = visible_globals(target).map(|(name, id, _)| (name, id)).collect();
+        let twins: FxHashMap<_, GlobalId> =
+            visible_globals(target).map(|(name, id, _)| (name, id)).collect();
         for (name, id, global) in visible_globals(source) {
             let twin = twins.get(&name).map(|&twin| Twin { source: id, target: twin });
             match (&global.kind, twin.map(|twin| &target[twin.target].kind)) {

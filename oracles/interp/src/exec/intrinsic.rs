@@ -77,7 +77,7 @@ impl<'p> Machine<'p> {
             }
             (SsaCopy | Expect | ExpectWithProbability | ThreadLocalAddress, cells)
             | (LaunderInvariantGroup | StripInvariantGroup, cells)
-| (Annotation | PtrAnnotation | ArithmeticFence, cells) => {
+            | (Annotation | PtrAnnotation | ArithmeticFence, cells) => {
                 return Ok(Cells::from_slice(&cells[..self.program.cell_count(inst.ty)?]));
             }
             (InvariantStart, &[len, pointer]) => {
@@ -85,18 +85,20 @@ impl<'p> Machine<'p> {
                 return one(Cell::int(0));
             }
             (VectorReverse, cells) => {
-let each = self.program.lane_type(inst.ty)?.cells();
-return Ok(cells.rchunks(each).flatten().copied().collect());
-}
-(IsConstant, _) => return one(self.implementation_choice(0, 1)),
-(AllowRuntimeCheck | AllowUbsanCheck, _) => return one(self.implementation_choice(1, 1)),
-// Nothing can change the rounding mode from "to nearest".
-(GetRounding, _) => return one(Cell::int(1)),
-// Programs measure the depth of the stack with these, or log them.
-(FrameAddress | ReturnAddress, _) => {
-let address = region::STACK - 16 * self.frames.len() as u64;
-return one(self.implementation_choice(address, self.program.pointer_bits));
-}
+                let each = self.program.lane_type(inst.ty)?.cells();
+                return Ok(cells.rchunks(each).flatten().copied().collect());
+            }
+            (IsConstant, _) => return one(self.implementation_choice(0, 1)),
+            (AllowRuntimeCheck | AllowUbsanCheck, _) => {
+                return one(self.implementation_choice(1, 1));
+            }
+            // Nothing can change the rounding mode from "to nearest".
+            (GetRounding, _) => return one(Cell::int(1)),
+            // Programs measure the depth of the stack with these, or log them.
+            (FrameAddress | ReturnAddress, _) => {
+                let address = region::STACK - 16 * self.frames.len() as u64;
+                return one(self.implementation_choice(address, self.program.pointer_bits));
+            }
             (ObjectSize, &[_, is_lower_bound, ..]) => {
                 let width = self.program.lane_type(inst.ty)?.bits;
                 return one(self.implementation_choice(

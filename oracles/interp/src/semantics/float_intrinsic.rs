@@ -169,12 +169,13 @@ impl FloatOp {
     /// The two results of `frexp`, `modf` or `sincos`. An exponent has `width` bits.
     pub(crate) fn split(self, intrinsic: Intrinsic, a: &Lane, width: u32) -> [Lane; 2] {
         if intrinsic == Intrinsic::SinCos {
-let ty = LaneType::int(a.width());
-let part = |it| self.intrinsic(it, std::slice::from_ref(a), ty).expect("both are known");
-return [Intrinsic::Sin, Intrinsic::Cos].map(part);
-}
-let value = widen(self.kind, &a.bits);
-let finish = |value| self.finish(&[a], self.kind, narrow(self.kind, value));
+            let ty = LaneType::int(a.width());
+            let part =
+                |it| self.intrinsic(it, std::slice::from_ref(a), ty).expect("both are known");
+            return [Intrinsic::Sin, Intrinsic::Cos].map(part);
+        }
+        let value = widen(self.kind, &a.bits);
+        let finish = |value| self.finish(&[a], self.kind, narrow(self.kind, value));
         if intrinsic == Intrinsic::Modf {
             let whole = value.round_to_integral(Rounding::TowardZero).value;
             let rest = if value.is_infinite() { Float::ZERO } else { (value - whole).value };

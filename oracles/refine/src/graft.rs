@@ -28,7 +28,10 @@ pub(crate) fn with_dropped_bodies<'m>(
     while let Some((id, twin)) = work.pop() {
         let mut global = source[id].clone();
         let mut translate = |constant: irvet_ir::ConstId| {
-            let used = cx[constant].as_global()?;
+            let used = match cx[constant].kind {
+ConstKind::BlockAddress(function, _) => function,
+_ => cx[constant].as_global()?,
+};
             let twin = *twins.entry(used).or_insert_with(|| {
                 target.find(source.name(used)).unwrap_or_else(|| {
                     let added = grafted.reserve();
@@ -36,7 +39,11 @@ pub(crate) fn with_dropped_bodies<'m>(
                     added
                 })
             });
-            Some(cx.constant(cx[constant].ty, ConstKind::Global(twin)))
+            let kind = match cx[constant].kind {
+ConstKind::BlockAddress(_, block) => ConstKind::BlockAddress(twin, block),
+_ => ConstKind::Global(twin),
+};
+Some(cx.constant(cx[constant].ty, kind))
         };
         global.map_constants(|constant| cx.map_constant(constant, &mut translate));
         // Metadata is numbered for each module, and promises nothing that the source has not kept.

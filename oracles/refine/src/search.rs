@@ -286,9 +286,7 @@ impl Search<'_, '_> {
                 Ok(claim.site.function) == entry.target && claim.site.inst.is_none()
             });
         for &Claim { site, .. } in on_entry {
-            if let Claimed::Attr(AttrPosition::Param(index), kind) = site.what {
-                leads.extend(self.attacked(base, site, index as usize, kind, rng));
-            }
+            leads.extend(self.attacked(base, site, rng));
         }
         let comparisons = self.duel.source.comparisons();
         for _ in 0..comparisons.len().min(4) {
@@ -324,18 +322,22 @@ impl Search<'_, '_> {
         tight
     }
 
-    /// The same run, with an argument that the claim `kind` on its parameter excludes.
-    fn attacked(
-        &self,
-        base: &Witness,
-        claim: ClaimSite,
-        index: usize,
-        kind: AttrKind,
-        rng: &mut Rng,
-    ) -> Option<Witness> {
-        let (module, key) = (self.duel.pair.target.module, Key::argument(0, index));
-        let function = module.function(claim.function);
-        let attrs = &module.cx[function.attrs.get(AttrPosition::Param(index as u32))];
+    /// The same run, with an argument that a claim on its parameter excludes, or that a claim on
+/// the result would exclude if it were returned.
+fn attacked(&self, base: &Witness, claim: ClaimSite, rng: &mut Rng) -> Option<Witness> {
+let Claimed::Attr(position, kind) = claim.what else { return None };
+let module = self.duel.pair.target.module;
+let function = module.function(claim.function);
+let (attrs, signature) = (&module.cx[function.attrs.get(position)], module.cx.signature(function.ty));
+let index = match position {
+AttrPosition::Param(index) => index as usize,
+AttrPosition::Return => {
+let (params, first) = (&signature.params, rng.below(signature.params.len() as u64) as usize);
+(first..params.len()).chain(0..first).find(|&index| params[index] == signature.ret)?
+}
+AttrPosition::Function => return None,
+};
+let key = Key::argument(0, index);
         let (topic, value) = match kind {
             AttrKind::NoUndef => (Topic::Defect, Defect::Poison as u64),
             AttrKind::NonNull | AttrKind::Dereferenceable => (Topic::Form, Form::Null as u64),
@@ -352,7 +354,7 @@ impl Search<'_, '_> {
                 )
             }
             AttrKind::NoFpClass => {
-                let lane = LaneType::of(module, module.cx.signature(function.ty).params[index])?;
+                let lane = LaneType::of(module, signature.params[index])?;
                 (
                     Topic::Value,
                     crate::inputs::numbers::float_of_class(rng, lane, attrs.no_fp_class())?,

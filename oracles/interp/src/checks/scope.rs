@@ -356,8 +356,9 @@ impl<'p> Machine<'p> {
                 self.result[cell].origin = self.returned_origin(index, self.result[cell].origin);
             }
             if let Some(writes) = self.tags[index].writes.take() {
-                let tags = std::mem::take(&mut self.tags);
-                let spoiled = self.spoil_bytes(contract, &tags[index], &writes, exit);
+                let mut tags = std::mem::take(&mut self.tags);
+let (outer, own) = tags.split_at_mut(index);
+let spoiled = self.spoil_bytes(contract, &own[0], outer, &writes, exit);
                 self.tags = tags;
                 spoiled?;
             }
@@ -410,13 +411,23 @@ impl<'p> Machine<'p> {
         returned
     }
 
-    /// Applies `initializes`, `dead_on_unwind` and `dead_on_return` as a call ends.
+    /// The undef that `initializes` leaves is written through each parameter that `origin` is based on.
+fn note_initialized(&self, tags: &mut [Tag], origin: OriginId, offset: u64) {
+for (_, step) in self.memory.lineage(origin) {
+if let Link::Live(tag) = step.link
+&& let Some(writes) = tags.get_mut(tag as usize).and_then(|tag| tag.writes.as_mut()) {
+writes.stored.insert(&(offset..offset + 1));
+writes.touched.insert(&(offset..offset + 1));
+}
+}
+}
+
+/// Applies `initializes`, `dead_on_unwind` and `dead_on_return` as a call ends. `tags` are those
+/// before `tag`.
     fn spoil_bytes(
         &mut self,
         contract: &Contract,
-        tag: &Tag,
-        writes: &Writes,
-        exit: Exit,
+        tag: &Tag, tags: &mut [Tag], writes: &Writes, exit: Exit,
     ) -> Result<(), Stop> {
         let claim = |kind| contract.claim(tag.position, kind);
         let object = &self.memory.objects[tag.object];
@@ -453,7 +464,10 @@ impl<'p> Machine<'p> {
         }
         if object.is_live() && !object.is_constant && tag.object != ObjectId::NONE {
             for (offset, kind) in spoiled {
-                let byte = if kind == AttrKind::Initializes {
+if kind == AttrKind::Initializes {
+self.note_initialized(tags, tag.origin, offset);
+}
+let byte = if kind == AttrKind::Initializes {
                     Cell::undef(8)
                 } else {
                     Cell::poison(Taint::POISON)

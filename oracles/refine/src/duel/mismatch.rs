@@ -163,7 +163,10 @@ impl Duel<'_> {
         match difference {
             Difference::Value(.., cells) if cells.source.taint.has(Taint::UNDEF) => {
                 mismatch.class = Class::Undef;
-                mismatch.label = cells.target.is_poison().then_some("undef becomes poison");
+                let is_new = |claim| self.pair.claims().iter().any(|new| new.site == claim);
+if cells.target.is_poison() && !mismatch.claim.is_some_and(is_new) {
+(mismatch.claim, mismatch.label) = (None, Some("undef becomes poison"));
+}
             }
             Difference::Provenance(..) => mismatch.label = Some("equal address"),
             Difference::Promise(claim) => mismatch.claim = Some(claim),

@@ -131,11 +131,11 @@ fn an_older_llvm_gets_its_own_dialect() {
 #[test]
 fn a_newer_llvm_may_print_what_irvet_does_not_know() {
     let desk = Desk::new();
-    // It reads LLVM 22's spellings, and prints those of the main branch and a new attribute.
+    // It speaks as LLVM's main branch does, and adds an attribute that no release has.
     desk.script(
         "opt-main",
         r#"[ "$1" = --version ] && exec echo "LLVM version 23.0.0git"
-        sed -E 's/\+inf/0x7FF0000000000000/' | opt-22 "$@" | sed -E 's/0x7FF0000000000000/+inf/
+        sed -E 's/f0x([0-9A-F]{16})/0x\1/' | opt-22 "$@" | sed -E 's/0x7FF0000000000000/+inf/
             s/0x7FF8000000000000/+qnan/; s/ 0xH([0-9A-F]{4})/ f0x\1/; s/^attributes #.* = \{/& nosurprise/'"#,
     );
     desk.write(

@@ -443,3 +443,18 @@ define i8 @f() {
   %v = call i8 @read(ptr @g)
   ret i8 %v
 }
+
+;; the undef that a callee's initializes leaves initializes for its caller => sound
+define internal void @g(ptr initializes((0, 1)) %p) { ret void }
+define i8 @f(ptr [[|initializes((0, 1))]] %p) {
+  call void @g(ptr %p)
+  %v = load i8, ptr %p
+  ret i8 %v
+}
+
+;; nothing is initialized through poison => discarded
+define internal void @g(ptr initializes((0, 1)) %p) { ret void }
+define i8 @f() {
+  call void @g(ptr poison)
+  ret i8 [[0|1]]
+}

@@ -460,3 +460,16 @@ define ptr @f() {
   [[%frame = call ptr @llvm.frameaddress.p0(i32 0)|]]
   ret ptr [[%frame|null]]
 }
+
+;; a dropped body keeps the addresses of its blocks => sound
+[[|declare void @first()]]
+[[define available_externally|declare]] void @g() [[{
+entry:
+  indirectbr ptr blockaddress(@g, %done), [label %done]
+done:
+  ret void
+}|]]
+define void @f() {
+  call void @g()
+  ret void
+}

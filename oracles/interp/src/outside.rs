@@ -143,6 +143,13 @@ impl<'p> Machine<'p> {
         self.object_for(pointer, Default::default())
     }
 
+    /// Whether no other object can lie where this one does. A `tail` call may reuse its caller's stack.
+    pub fn holds_its_place(&self, object: &Object) -> bool {
+        let is_given_up =
+            || self.scopes.iter().any(|scope| scope.callers_stack.contains(&object.born));
+        object.is_live() && !(object.kind == ObjectKind::Stack && is_given_up())
+    }
+
     /// An unrestricted pointer to the start of an object.
     pub fn start_of(&self, id: ObjectId) -> Cell {
         self.memory.start_of(id)

@@ -29,9 +29,9 @@ pub(crate) fn with_dropped_bodies<'m>(
         let mut global = source[id].clone();
         let mut translate = |constant: irvet_ir::ConstId| {
             let used = match cx[constant].kind {
-ConstKind::BlockAddress(function, _) => function,
-_ => cx[constant].as_global()?,
-};
+                ConstKind::BlockAddress(function, _) => function,
+                _ => cx[constant].as_global()?,
+            };
             let twin = *twins.entry(used).or_insert_with(|| {
                 target.find(source.name(used)).unwrap_or_else(|| {
                     let added = grafted.reserve();
@@ -40,10 +40,10 @@ _ => cx[constant].as_global()?,
                 })
             });
             let kind = match cx[constant].kind {
-ConstKind::BlockAddress(_, block) => ConstKind::BlockAddress(twin, block),
-_ => ConstKind::Global(twin),
-};
-Some(cx.constant(cx[constant].ty, kind))
+                ConstKind::BlockAddress(_, block) => ConstKind::BlockAddress(twin, block),
+                _ => ConstKind::Global(twin),
+            };
+            Some(cx.constant(cx[constant].ty, kind))
         };
         global.map_constants(|constant| cx.map_constant(constant, &mut translate));
         // Metadata is numbered for each module, and promises nothing that the source has not kept.

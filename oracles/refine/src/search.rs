@@ -323,21 +323,25 @@ impl Search<'_, '_> {
     }
 
     /// The same run, with an argument that a claim on its parameter excludes, or that a claim on
-/// the result would exclude if it were returned.
-fn attacked(&self, base: &Witness, claim: ClaimSite, rng: &mut Rng) -> Option<Witness> {
-let Claimed::Attr(position, kind) = claim.what else { return None };
-let module = self.duel.pair.target.module;
-let function = module.function(claim.function);
-let (attrs, signature) = (&module.cx[function.attrs.get(position)], module.cx.signature(function.ty));
-let index = match position {
-AttrPosition::Param(index) => index as usize,
-AttrPosition::Return => {
-let (params, first) = (&signature.params, rng.below(signature.params.len() as u64) as usize);
-(first..params.len()).chain(0..first).find(|&index| params[index] == signature.ret)?
-}
-AttrPosition::Function => return None,
-};
-let key = Key::argument(0, index);
+    /// the result would exclude if it were returned.
+    fn attacked(&self, base: &Witness, claim: ClaimSite, rng: &mut Rng) -> Option<Witness> {
+        let Claimed::Attr(position, kind) = claim.what else { return None };
+        let module = self.duel.pair.target.module;
+        let function = module.function(claim.function);
+        let (attrs, signature) =
+            (&module.cx[function.attrs.get(position)], module.cx.signature(function.ty));
+        let index = match position {
+            AttrPosition::Param(index) => index as usize,
+            AttrPosition::Return => {
+                let (params, first) =
+                    (&signature.params, rng.below(signature.params.len() as u64) as usize);
+                (first..params.len())
+                    .chain(0..first)
+                    .find(|&index| params[index] == signature.ret)?
+            }
+            AttrPosition::Function => return None,
+        };
+        let key = Key::argument(0, index);
         let (topic, value) = match kind {
             AttrKind::NoUndef => (Topic::Defect, Defect::Poison as u64),
             AttrKind::NonNull | AttrKind::Dereferenceable => (Topic::Form, Form::Null as u64),

@@ -1,8 +1,8 @@
-declare void @f2(ptr)
+declare void @f(ptr)
 
 define void @f1(ptr byval(i24) %p) {
 entry:
-  call void @f2(ptr %p)
+  call void @f(ptr %p)
   ret void
 }
 

@@ -1,8 +1,8 @@
-declare void @f2(ptr)
+declare void @f(ptr)
 
 define void @f1(ptr byval(i24) %p) {
 entry:
-  call void @f2(ptr %p)
+  call void @f(ptr %p)
   ret void
 }
 
@@ -11,7 +11,7 @@ entry:
   %p1 = alloca i24, align 4
   call void @llvm.lifetime.start.p0(ptr %p1)
   call void @llvm.memcpy.p0.p0.i64(ptr align 4 %p1, ptr %p, i64 3, i1 false)
-  call void @f2(ptr %p1)
+  call void @f(ptr %p1)
   call void @llvm.lifetime.end.p0(ptr %p1)
   ret void
 }

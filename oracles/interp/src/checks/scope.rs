@@ -357,8 +357,8 @@ impl<'p> Machine<'p> {
             }
             if let Some(writes) = self.tags[index].writes.take() {
                 let mut tags = std::mem::take(&mut self.tags);
-let (outer, own) = tags.split_at_mut(index);
-let spoiled = self.spoil_bytes(contract, &own[0], outer, &writes, exit);
+                let (outer, own) = tags.split_at_mut(index);
+                let spoiled = self.spoil_bytes(contract, &own[0], outer, &writes, exit);
                 self.tags = tags;
                 spoiled?;
             }
@@ -412,22 +412,26 @@ let spoiled = self.spoil_bytes(contract, &own[0], outer, &writes, exit);
     }
 
     /// The undef that `initializes` leaves is written through each parameter that `origin` is based on.
-fn note_initialized(&self, tags: &mut [Tag], origin: OriginId, offset: u64) {
-for (_, step) in self.memory.lineage(origin) {
-if let Link::Live(tag) = step.link
-&& let Some(writes) = tags.get_mut(tag as usize).and_then(|tag| tag.writes.as_mut()) {
-writes.stored.insert(&(offset..offset + 1));
-writes.touched.insert(&(offset..offset + 1));
-}
-}
-}
+    fn note_initialized(&self, tags: &mut [Tag], origin: OriginId, offset: u64) {
+        for (_, step) in self.memory.lineage(origin) {
+            if let Link::Live(tag) = step.link
+                && let Some(writes) = tags.get_mut(tag as usize).and_then(|tag| tag.writes.as_mut())
+            {
+                writes.stored.insert(&(offset..offset + 1));
+                writes.touched.insert(&(offset..offset + 1));
+            }
+        }
+    }
 
-/// Applies `initializes`, `dead_on_unwind` and `dead_on_return` as a call ends. `tags` are those
-/// before `tag`.
+    /// Applies `initializes`, `dead_on_unwind` and `dead_on_return` as a call ends. `tags` are those
+    /// before `tag`.
     fn spoil_bytes(
         &mut self,
         contract: &Contract,
-        tag: &Tag, tags: &mut [Tag], writes: &Writes, exit: Exit,
+        tag: &Tag,
+        tags: &mut [Tag],
+        writes: &Writes,
+        exit: Exit,
     ) -> Result<(), Stop> {
         let claim = |kind| contract.claim(tag.position, kind);
         let object = &self.memory.objects[tag.object];
@@ -464,10 +468,10 @@ writes.touched.insert(&(offset..offset + 1));
         }
         if object.is_live() && !object.is_constant && tag.object != ObjectId::NONE {
             for (offset, kind) in spoiled {
-if kind == AttrKind::Initializes {
-self.note_initialized(tags, tag.origin, offset);
-}
-let byte = if kind == AttrKind::Initializes {
+                if kind == AttrKind::Initializes {
+                    self.note_initialized(tags, tag.origin, offset);
+                }
+                let byte = if kind == AttrKind::Initializes {
                     Cell::undef(8)
                 } else {
                     Cell::poison(Taint::POISON)

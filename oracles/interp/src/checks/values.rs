@@ -218,12 +218,15 @@ impl<'p> Machine<'p> {
             self.require_defined(claim(AttrKind::NoUndef), cells)?;
         }
         // The promised bytes are written one way or another.
-if slot.usage.follows_bytes && self.role.is_source() && self.module.cx[slot.attrs].has(AttrKind::Initializes) {
-self.require_defined(claim(AttrKind::Initializes), cells)?;
-}
-if !slot.duties.contains(Duties::EXTENT) {
-return Ok(());
-}
+        if slot.usage.follows_bytes
+            && self.role.is_source()
+            && self.module.cx[slot.attrs].has(AttrKind::Initializes)
+        {
+            self.require_defined(claim(AttrKind::Initializes), cells)?;
+        }
+        if !slot.duties.contains(Duties::EXTENT) {
+            return Ok(());
+        }
         let attrs = &self.module.cx[slot.attrs];
         // A result stays in scope in the caller.
         let depth = self.frames.len() - usize::from(slot.position == AttrPosition::Return);
@@ -388,5 +391,6 @@ return Ok(());
 #[inline]
 fn needs_check(duties: Duties, cells: &[Cell]) -> bool {
     duties.intersects(Duties::POISON | Duties::EXTENT)
-        || duties.intersects(Duties::NOUNDEF | Duties::TAG) && cells.iter().any(|cell| !cell.is_known())
+        || duties.intersects(Duties::NOUNDEF | Duties::TAG)
+            && cells.iter().any(|cell| !cell.is_known())
 }

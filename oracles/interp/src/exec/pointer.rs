@@ -157,7 +157,7 @@ impl Machine<'_> {
         let (x, y) = (self.pointee(a), self.pointee(b));
         let is_equality = matches!(pred, IntPred::Eq | IntPred::Ne);
         let is_inside = |object: &Object, cell: Cell| {
-            object.is_live() && object.span(cell.bits, 1).is_some()
+            self.holds_its_place(object) && object.span(cell.bits, 1).is_some()
                 || object.is_constant
                     && object.size == 0
                     && cell.bits == object.base

@@ -167,7 +167,7 @@ impl Duel<'_> {
         let overlaps = |&(other, target, other_start): &(ObjectId, ObjectId, u64)| {
             let other = self.source.object(other);
             target == ids.target
-                && other.is_live()
+                && self.source.holds_its_place(other)
                 && start < other_start.wrapping_add(other.size)
                 && other_start < start.wrapping_add(old.size)
         };

@@ -164,9 +164,9 @@ impl Duel<'_> {
             Difference::Value(.., cells) if cells.source.taint.has(Taint::UNDEF) => {
                 mismatch.class = Class::Undef;
                 let is_new = |claim| self.pair.claims().iter().any(|new| new.site == claim);
-if cells.target.is_poison() && !mismatch.claim.is_some_and(is_new) {
-(mismatch.claim, mismatch.label) = (None, Some("undef becomes poison"));
-}
+                if cells.target.is_poison() && !mismatch.claim.is_some_and(is_new) {
+                    (mismatch.claim, mismatch.label) = (None, Some("undef becomes poison"));
+                }
             }
             Difference::Provenance(..) => mismatch.label = Some("equal address"),
             Difference::Promise(claim) => mismatch.claim = Some(claim),

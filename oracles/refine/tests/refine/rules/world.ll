@@ -473,3 +473,15 @@ define void @f() {
   call void @g()
   ret void
 }
+
+;; a tail call may reuse its caller's stack => sound
+declare void @see(ptr) nocallback
+define void @f() {
+entry:
+  %slot = alloca i8
+  br label %again
+again:
+  call void @see(ptr %slot)
+  [[tail call void @f()
+  ret void|br label %again]]
+}

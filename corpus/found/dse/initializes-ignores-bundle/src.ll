@@ -1,0 +1,8 @@
+declare void @f(ptr captures(none) initializes((0, 1)))
+
+define void @f4(ptr dead_on_unwind noalias %p) {
+entry:
+  store i8 0, ptr %p, align 1
+  call void @f(ptr %p) [ "deopt"(ptr %p) ]
+  unreachable
+}

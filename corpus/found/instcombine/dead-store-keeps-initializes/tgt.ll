@@ -1,0 +1,5 @@
+define void @f5(ptr initializes((0, 1)) %p) {
+entry:
+  store atomic i8 0, ptr %p unordered, align 1
+  ret void
+}

@@ -117,6 +117,22 @@ pub(super) enum Act {
 }
 
 impl Act {
+    fn name_mut(&mut self) -> Option<&mut Name> {
+        match self {
+            Self::Define(name)
+            | Self::Use(name, _)
+            | Self::Pass(name, _)
+            | Self::Store(name)
+            | Self::Return(name)
+            | Self::Retain(name, _)
+            | Self::UnsafeClaim(name, _)
+            | Self::Release { name, .. }
+            | Self::Autorelease { name, .. }
+            | Self::PoolWeakLoad(name) => Some(name),
+            _ => None,
+        }
+    }
+
     pub(super) fn is_release_point(&self) -> bool {
         matches!(
             self,
@@ -151,6 +167,36 @@ impl Log {
         self.names.push(info);
         self.push(Act::Define(name));
         name
+    }
+
+    /// The log as it would be if each weak load had been given the last name of its instance, as
+    /// far as no call of the world came between. `None` if that changes nothing.
+    pub(super) fn with_weak_loads_forwarded(&self) -> Option<Self> {
+        self.acts.iter().find(|act| matches!(act, Act::WeakLoad(Some(_))))?;
+        let mut acts = self.acts.clone();
+        let mut renamed: Vec<Name> = (0..self.names.len() as u32).map(Name).collect();
+        let (mut latest, mut is_loading) = ([None; Instance::LIMIT], false);
+        let mut has_forwarded = false;
+        for act in &mut acts {
+            match *act {
+                Act::Event => latest.fill(None),
+                Act::Define(name) if is_loading => {
+                    let known = *latest[self.instance(name).index()].get_or_insert(name);
+                    renamed[name.index()] = known;
+                    has_forwarded |= known != name;
+                }
+                // A weak store is one of these.
+                Act::Use(name, _) => {
+                    latest[self.instance(name).index()] = Some(renamed[name.index()])
+                }
+                _ => {}
+            }
+            is_loading = matches!(act, Act::WeakLoad(Some(_)));
+            if let Some(name) = act.name_mut() {
+                *name = renamed[name.index()];
+            }
+        }
+        has_forwarded.then(|| Self { is_on: false, acts, names: self.names.clone() })
     }
 
     pub(super) fn instance(&self, name: Name) -> Instance {

@@ -172,7 +172,11 @@ impl Planner<'_> {
                 _ => act.is_release_point(),
             });
             let state = &self.plan.names[name.index()];
-            self.plan.roles[time] = match request.filter(|_| is_offer) {
+            let is_unused = state.returned.is_none() && !state.escapes;
+            // The handshake would let a precise release reach back past the autorelease, but an
+            // optimizer may as well do without it.
+            let is_optional = is_unused && self.purpose == Purpose::Promise;
+            self.plan.roles[time] = match request.filter(|_| is_offer && !is_optional) {
                 Some((later, Act::Retain(..))) => {
                     self.plan.fates[later] = Fate::Absorbed;
                     Role::Nothing
@@ -183,7 +187,7 @@ impl Planner<'_> {
                     self.plan.roles[later] = Role::ImpreciseRelease;
                     Role::Nothing
                 }
-                _ if state.returned.is_none() && !state.escapes => Role::ImpreciseRelease,
+                _ if is_unused => Role::ImpreciseRelease,
                 _ if state.returned.is_none() && !state.escapes_firmly => Role::PrivateAutorelease,
                 _ => match self.forwarded_retain(name, time) {
                     Some(retain) => {
@@ -268,7 +272,8 @@ impl Planner<'_> {
                     let start = self.state(name).open.pop().map_or(time, |(retain, _)| retain);
                     self.plan.fates[start] = Fate::Private;
                     self.note_use(name, time, time);
-                    let (after, instance) = (self.plan.popped[time], self.log.instance(name));
+                    let instance = self.log.instance(name);
+                    let after = self.end_of_autorelease(time, None);
                     self.plan.releases.push(Release { after, instance, ends: Some(name) });
                 }
                 (&Act::UnsafeClaim(name, _), _) if self.counts(Firmness::Erasable) => {
@@ -396,9 +401,34 @@ impl Planner<'_> {
                 }
                 _ => continue,
             };
-            let after = early.unwrap_or(Time::MAX).min(self.plan.popped[time]);
+            let after = self.end_of_autorelease(time, early);
             self.plan.releases.push(Release { after, instance, ends: None });
         }
+    }
+
+    /// When the reference that goes to a pool at `time` ends: at the pop, at `early`, or where a
+    /// caller that asks for its instance takes the offer, whether or not it was returned.
+    fn end_of_autorelease(&self, time: Time, early: Option<Time>) -> Time {
+        let taken = match self.log.acts[time] {
+            Act::Autorelease { name, is_offer: true } => {
+                let asks = |act: &Act| match *act {
+                    Act::Retain(other, Asking::Late | Asking::AtOnce)
+                    | Act::UnsafeClaim(other, _) => {
+                        self.log.instance(other) == self.log.instance(name)
+                    }
+                    _ => false,
+                };
+                let before_event =
+                    self.after(time).take_while(|(_, act)| !matches!(act, Act::Event));
+                let outside = before_event.skip_while(|(_, act)| !matches!(act, Act::Leave));
+                outside
+                    .filter(|&(later, _)| self.plan.fates[later] != Fate::Forwarded)
+                    .find(|(_, act)| asks(act))
+                    .map(|(later, _)| later)
+            }
+            _ => None,
+        };
+        early.into_iter().chain(taken).fold(self.plan.popped[time], Time::min)
     }
 
     /// A result that was returned at `time` lasts until it is retained, or to the next release point.

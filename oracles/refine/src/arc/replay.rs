@@ -36,6 +36,10 @@ struct Claim {
 impl Replay {
     pub(super) fn run(&mut self, log: &Log) -> Result<(), DependsOnTiming> {
         self.follow(log, Purpose::Safety)?;
+        // Once two names are one, a pair of either may lie inside a pair of the other.
+        if let Some(forwarded) = log.with_weak_loads_forwarded() {
+            self.follow(&forwarded, Purpose::Safety)?;
+        }
         self.follow(log, Purpose::Promise)
     }
 

@@ -44,7 +44,8 @@ pub(super) fn delete_no_ops(function: &mut Editor) {
 
 /// Turns the autorelease of a parameter or result that nothing else wants into a release.
 ///
-/// Unlike in LLVM, a retain that may come after the autorelease counts as wanting it.
+/// Unlike in LLVM, a retain that may come after the autorelease counts as wanting it. And the
+/// release goes next to a release point or the return, so that it cuts no borrowed pointer short.
 pub(super) fn release_unused(function: &mut Editor) {
     let autoreleases = function.find(|kind| kind == Kind::Autorelease);
     let is_own = |&name: &Value| match name {
@@ -75,16 +76,48 @@ pub(super) fn release_unused(function: &mut Editor) {
             }
         }
     }
-    for call in autoreleases {
-        let name = function.object(call);
-        if unused.contains(&name) && !is_must_tail(function, call) {
-            function.convert(call, Intrinsic::ObjcRelease, name);
-            if !function.were_precise.contains(&name) {
-                function.make_imprecise(call);
-            }
-            function.record(Rewrite::UnusedAutorelease);
+    // Going backward: the next place in this block where a new release point harms nothing.
+    let mut harmless = None;
+    let mut conversions = Vec::new();
+    for (index, &id) in function.order.iter().enumerate().rev() {
+        let (kind, inst) = (function.kinds[id], &function.body[id]);
+        if inst.op.is_terminator() {
+            harmless = None;
+        }
+        if kind == Kind::Autorelease
+            && unused.contains(&function.object(id))
+            && !is_must_tail(function, id)
+        {
+            conversions.extend(harmless.map(|anchor| (id, anchor)));
+        }
+        let ends_loans = kind.may_release() || matches!(inst.op, Op::Ret | Op::Resume);
+        if ends_loans && !uses_pointer(function, id) && kind != Kind::UnsafeClaimRv {
+            harmless = Some(id);
+        } else if ends_loans && inst.ty == TypeId::VOID && matches!(inst.op, Op::Call(_)) {
+            harmless = Some(function.order[index + 1]);
+        }
+        // Nothing may stand between this and its `ret`.
+        if is_must_tail(function, id) {
+            harmless = None;
         }
     }
+    for (call, anchor) in conversions.into_iter().rev() {
+        let name = function.object(call);
+        let release = function.runtime_call(call, Intrinsic::ObjcRelease, &[name]);
+        let release = function.insert(anchor, release);
+        if !function.were_precise.contains(&name) {
+            function.make_imprecise(release);
+        }
+        function.remove(call);
+        function.record(Rewrite::UnusedAutorelease);
+    }
+}
+
+fn uses_pointer(function: &Editor, id: InstId) -> bool {
+    used_operands(function, id).iter().any(|&operand| {
+        operand.as_const().is_none()
+            && function.cx[function.body.type_of(function.cx, operand)].is_ptr()
+    })
 }
 
 fn is_at_home(function: &Editor, call: InstId) -> bool {
@@ -118,12 +151,8 @@ pub(super) fn move_to_live_arm(function: &mut Editor) {
             {
                 moves.extend(only_live_arm(function, phi).map(|arm| (id, arm)));
             }
-            let is_pointer = |&it: &Value| {
-                it.as_const().is_none()
-                    && function.cx[function.body.type_of(function.cx, it)].is_ptr()
-            };
-            may_release &= !matches!(function.body[id].op, Op::Store(_))
-                && !used_operands(function, id).iter().any(is_pointer);
+            may_release &=
+                !matches!(function.body[id].op, Op::Store(_)) && !uses_pointer(function, id);
         }
     }
     if moves.is_empty() || function.has_funclets() {

@@ -137,7 +137,8 @@ impl Demand {
     pub fn on_result(self, step: Step, null_is_valid: bool) -> Self {
         let offset = step.offset.filter(|_| step.is_forward).map(i32::unsigned_abs);
         match offset.and_then(|offset| self.bytes.checked_sub(offset)) {
-            Some(bytes) if self.noundef => {
+            // A callee may have an object at null, where a step is out of bounds here.
+            Some(bytes) if self.noundef && (self.nonnull || null_is_valid || offset == Some(0)) => {
                 let nonnull = self.nonnull && (!null_is_valid || offset == Some(0));
                 Self {
                     is_live: self.is_live,

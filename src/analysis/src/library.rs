@@ -112,10 +112,12 @@ fn library_attrs(module: &Module) -> Vec<(GlobalId, AttrList)> {
                 .then(|| (id, with_known(cx, function.attrs.clone(), family, &shape[2..])))
         })
         .collect();
+    let may_be_marked = !known.is_empty() && cx.has_seen(AttrKind::NoBuiltin);
     let forbids_builtins = |(id, body): (GlobalId, &irvet_ir::Body)| {
         let mut calls = body.insts().filter_map(|(_, inst)| inst.op.call());
         !allows_builtins(module, module.function(id))
-            || calls.any(|call| call.attrs.has(cx, AttrPosition::Function, AttrKind::NoBuiltin))
+            || may_be_marked
+                && calls.any(|call| call.attrs.has(cx, AttrPosition::Function, AttrKind::NoBuiltin))
     };
     if known.is_empty() || module.bodies().any(forbids_builtins) { Vec::new() } else { known }
 }

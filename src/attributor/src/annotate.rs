@@ -16,6 +16,7 @@ use crate::deduce::{
     Property, Usage, Values, WillReturn,
 };
 use crate::program::{Call, FuncId, Function, Place, Position, Program, Site, is_copied};
+use crate::rewrite::can_return_param;
 use crate::solver::Solver;
 use crate::{Feature, Options, Statistics, implies};
 
@@ -464,7 +465,8 @@ fn value_claim(solver: &mut Solver, feature: Feature, position: Position) -> Opt
                 && function
                     .params()
                     .all(|(other, _)| !function.param_attrs(other).has(AttrKind::Returned))
-                && !function.param_attrs(param).has(AttrKind::SRet);
+                && !function.param_attrs(param).has(AttrKind::SRet)
+                && can_return_param(function);
             flag(
                 AttrKind::Returned,
                 is_free

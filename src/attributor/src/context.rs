@@ -93,7 +93,7 @@ pub(crate) fn explore(program: &Program) -> Context {
     let mut order = program.bottom_up.clone();
     order.sort_by_key(|&id| levels[id]);
     for level in order.chunk_by(|&a, &b| levels[a] == levels[b]) {
-        let all_found = program.map(level, |&id| {
+        let all_found = program.threads.map(level, |&id| {
             let function = &program[id];
             let mut found = Found {
                 program,

@@ -31,6 +31,7 @@ mod rewrite;
 mod solver;
 mod statistics;
 mod strength;
+mod threads;
 
 use irvet_ir::Module;
 
@@ -67,7 +68,7 @@ fn plan(
     let program = statistics.time_step(Step::Positions, || Program::new(module, options));
     let context = statistics.time_step(Step::Context, || context::explore(&program));
     let mut solver = statistics.time_step(Step::Liveness, || Solver::new(&program, &context));
-    let plans = if program.is_large && options.rewrites() {
+    let plans = if program.threads.are_worthwhile() && options.rewrites() {
         let (mut second, mut of_second) = (solver.clone(), Statistics::new(options.timed));
         second.work = Work::default();
         let plans = rayon::join(

@@ -16,7 +16,7 @@ use fixedbitset::FixedBitSet;
 
 use crate::context::Context;
 use crate::deduce::{self, Kind, Recursion, Tables};
-use crate::program::Program;
+use crate::program::{BlockKey, FuncId, Position, Program};
 use crate::statistics::Work;
 
 pub(crate) trait Lattice: Copy + PartialEq {
@@ -45,8 +45,30 @@ impl Lattice for bool {
     }
 }
 
+pub(crate) trait Key: EntityRef {
+    fn count(program: &Program) -> usize;
+}
+
+impl Key for FuncId {
+    fn count(program: &Program) -> usize {
+        program.functions.len()
+    }
+}
+
+impl Key for BlockKey {
+    fn count(program: &Program) -> usize {
+        program.block_count()
+    }
+}
+
+impl Key for Position {
+    fn count(program: &Program) -> usize {
+        program.position_count()
+    }
+}
+
 pub(crate) trait Deduction: Sized {
-    type Key: EntityRef;
+    type Key: Key;
     type State: Lattice;
 
     /// What follows for `key` from the present states of others. It is joined with `old`.
@@ -165,7 +187,7 @@ impl<'p> Solver<'p> {
             reader: None,
             depth: 0,
         };
-        solver.live = Some(deduce::find_live_code(&mut solver));
+        solver.live = context.map(|_| deduce::find_live_code(&mut solver));
         solver.recursion = Recursion::new(&mut solver);
         solver
     }
@@ -221,8 +243,8 @@ impl<'p> Solver<'p> {
         }
         let id = self.first_unsettled + self.nodes.len() as NodeId;
         let table = D::table(&mut self.tables);
-        if table.slots.len() <= key.index() {
-            table.slots.resize((key.index() + 1).next_power_of_two().max(256), 0);
+        if table.slots.is_empty() {
+            table.slots = vec![0; D::Key::count(self.program)];
         }
         table.entries.push((D::State::best(), id));
         let slot = table.entries.len() as u32;

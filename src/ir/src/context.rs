@@ -12,7 +12,7 @@ use hashbrown::HashTable;
 use parking_lot::Mutex;
 use rustc_hash::FxBuildHasher;
 
-use crate::{AttrSet, AttrSetId, ConstId, Constant, Type, TypeId};
+use crate::{AttrKind, AttrSet, AttrSetId, ConstId, Constant, Type, TypeId};
 
 /// An interned string. LLVM's names are arbitrary bytes, so it need not be UTF-8.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -44,6 +44,12 @@ impl Context {
 
     pub fn symbol(&self, text: impl AsRef<[u8]>) -> Symbol {
         self.0.symbols.intern_borrowed(text.as_ref(), |text| text.into())
+    }
+
+    /// Whether any module of this context may have an attribute of this kind. Asking is much
+    /// quicker than a search of all calls.
+    pub fn has_seen(&self, kind: AttrKind) -> bool {
+        self.0.attr_sets.items.iter().any(|(_, set)| set.has(kind))
     }
 
     /// Whether ids of `self` may be used with `other`.

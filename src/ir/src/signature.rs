@@ -131,7 +131,9 @@ pub fn change_signatures(
             .into_iter()
             .filter_map(|(call, plan)| Some((call.into(), plan.repair_call(body, call, repair)?)))
             .collect();
-        body.map_values(|value| lost.get(&value).copied().unwrap_or(value));
+        if !lost.is_empty() {
+            body.map_values(|value| lost.get(&value).copied().unwrap_or(value));
+        }
     }
 }
 

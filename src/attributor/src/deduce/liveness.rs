@@ -295,6 +295,9 @@ impl Solver<'_> {
         if let Some(live) = &self.live {
             return live.contains(function.result(site.inst).index());
         }
+        if self.context.is_none() {
+            return function.flow.is_reachable(site.inst);
+        }
         function.flow.index(site.inst)
             < self.reach(function, function.flow.block(site.inst)).executed
     }

@@ -244,13 +244,18 @@ fn arithmetic_is_defined(solver: &mut Solver, site: Site, op: BinOp, flags: Flag
 }
 
 fn stays_in_bounds(solver: &mut Solver, site: Site) -> bool {
-    let step = solver.program[site.function].flow.step(site.inst.into());
+    let program = solver.program;
+    let step = program[site.function].flow.step(site.inst.into());
     let offset = step.and_then(|(_, step)| step.offset.filter(|_| step.is_forward));
-    let base = solver.program.operand(site, 0);
+    let base = program.operand(site, 0);
     offset.map(i32::unsigned_abs).is_some_and(|offset| {
         offset == 0 || {
             let bytes = solver.get::<Dereferenceable>(base);
-            bytes.surely >= offset || bytes.unless_null >= offset && solver.get::<NonNull>(base)
+            // An object that another function has at null is not one here.
+            let is_object = !program.has_valid_null
+                || program[site.function].flow.null_is_valid(program.type_of(base));
+            bytes.surely >= offset && is_object
+                || bytes.unless_null >= offset && solver.get::<NonNull>(base)
         }
     })
 }

@@ -130,6 +130,11 @@ impl Deduction for Origins {
             }
             Place::Const(_) | Place::Param(..) => Some(OriginSet::only(position)),
             Place::Operand { value, .. } => Some(origins_of(solver, value)),
+            Place::Inst(site) => {
+                let is_own = !matches!(program.inst(site).op, Op::Gep(_))
+                    && !Self::looks_through(program, site);
+                is_own.then(|| OriginSet::only(position))
+            }
             _ => None,
         }
     }

@@ -6,10 +6,8 @@ use irvet_ir::{AttrKind, AttrPosition, Buckets, ConstKind, GlobalId, Module};
 
 use super::operands::{self, Numbering};
 use super::{FuncId, Function, FunctionIds, Objects, Program};
+use crate::threads::Threads;
 use crate::{Feature, Options};
-
-/// Below this many instructions, a second thread costs more than it saves.
-const LARGE: usize = 5000;
 
 /// How many functions are prepared at a time, which bounds the memory that their parts take.
 const BATCH: usize = 256;
@@ -27,7 +25,7 @@ impl<'m> Program<'m> {
             functions: PrimaryMap::with_capacity(globals.len()),
             bottom_up: Vec::new(),
             objects: Objects::default(),
-            is_large: size >= LARGE,
+            threads: Threads::for_module(module),
             has_valid_null: module.functions().any(|(_, function)| {
                 function.attrs.has(&module.cx, AttrPosition::Function, AttrKind::NullPointerIsValid)
             }),
@@ -42,7 +40,7 @@ impl<'m> Program<'m> {
                 let numbering = operands::number(&mut function);
                 (function, numbering)
             };
-            for (function, numbering) in program.map(batch, prepare) {
+            for (function, numbering) in program.threads.map(batch, prepare) {
                 uses.append(program.add_function(function, numbering));
             }
         }

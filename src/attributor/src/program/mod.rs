@@ -21,11 +21,11 @@ use irvet_ir::{
     AttrKind, AttrSet, AttrSetId, BlockId, CallSite, ConstId, GlobalId, Inst, InstId, IntPred,
     Module, ParamId, TypeId,
 };
-use rayon::prelude::*;
 
 pub(crate) use self::callbacks::Callback;
 pub(crate) use self::function::{Call, Function};
 pub(crate) use self::objects::{Objects, Reaching, SlotId, Source};
+use crate::threads::Threads;
 
 /// A function that has a body.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -118,8 +118,7 @@ pub(crate) struct Program<'m> {
     /// Callees before their callers, as far as cycles allow.
     pub(crate) bottom_up: Vec<FuncId>,
     pub(crate) objects: Objects,
-    /// Whether a second thread pays.
-    pub(crate) is_large: bool,
+    pub(crate) threads: Threads,
     /// Whether some function, defined or not, has `null_pointer_is_valid`.
     pub(crate) has_valid_null: bool,
     by_global: FunctionIds,
@@ -161,18 +160,6 @@ impl<'m> Program<'m> {
     pub(crate) fn is_pointer(&self, position: Position) -> bool {
         let ty = self.type_of(position);
         ty == TypeId::PTR || self.module.cx[ty].is_ptr()
-    }
-
-    /// `work` for each of `items`, on all cores if the program is large.
-    pub(crate) fn map<T: Sync, R: Send>(
-        &self,
-        items: &[T],
-        work: impl Fn(&T) -> R + Sync + Send,
-    ) -> Vec<R> {
-        match self.is_large && items.len() > 1 {
-            true => items.par_iter().map(work).collect(),
-            false => items.iter().map(work).collect(),
-        }
     }
 
     pub(crate) fn block_count(&self) -> usize {

@@ -18,9 +18,11 @@ use fixedbitset::FixedBitSet;
 use irvet_ir::{Body, Context, GlobalId, InstId, Module, Value};
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::simplify::can_return_param;
 use crate::program::{FuncId, Function};
 use crate::solver::Solver;
 use crate::statistics::Step;
+use crate::threads::Threads;
 use crate::{Feature, Options, Statistics};
 
 /// What is to change in one body.
@@ -85,8 +87,9 @@ impl Rewrites {
             signatures::apply(module, &self.interfaces);
         });
         if self.removes_functions {
-            let count =
-                statistics.time_feature(Feature::DeadFunctions, || dead_functions::remove(module));
+            let threads = Threads::for_module(module);
+            let count = statistics
+                .time_feature(Feature::DeadFunctions, || dead_functions::remove(module, threads));
             statistics.add(Feature::DeadFunctions, count);
         }
     }

@@ -88,10 +88,7 @@ pub(super) fn plan(
     let copied = function.param_attrs(param).type_arg(AttrKind::ByVal);
     let is_private = match copied {
         Some(ty) => extent <= module.layout.store_size(ty),
-        None => {
-            !fields.iter().any(|field| field.is_written)
-                && solver.get::<NoAlias>(function.param(param))
-        }
+        None => !fields.iter().any(|field| field.is_written),
     };
     is_private.then_some(())?;
     let mut align = Align::MAX;
@@ -111,6 +108,7 @@ pub(super) fn plan(
         can_load.then_some(())?;
         align = align.min(solver.get::<Alignment>(value));
     }
+    solver.get::<NoAlias>(function.param(param)).then_some(())?;
     for field in &mut fields {
         field.align = align.min(Align::of_offset(field.offset.into()));
     }

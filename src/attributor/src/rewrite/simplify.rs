@@ -40,6 +40,16 @@ pub(super) fn plan(solver: &mut Solver, function: &Function) -> FxHashMap<Value,
     replacements
 }
 
+/// Whether every `ret` has a parameter as its operand once the body is simplified, if that is all
+/// that it can return. Where a copy of the parameter that stays is poison, the rewrites of a callee
+/// might refine it to some other value.
+pub(crate) fn can_return_param(function: &Function) -> bool {
+    function.rets.iter().all(|&ret| {
+        let returned = function.flow.body[ret].operands.first().and_then(|value| value.as_inst());
+        returned.is_none_or(|id| function.is_editable && is_replaceable(function, id))
+    })
+}
+
 fn is_replaceable(function: &Function, id: InstId) -> bool {
     let inst = &function.flow.body[id];
     !function.flow.uses.of(id).is_empty()

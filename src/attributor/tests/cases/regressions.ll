@@ -133,3 +133,37 @@ define void @passes_to_any_callee(ptr %callee, ptr noundef %p) {
   call void %callee(ptr %p)
   ret void
 }
+
+define internal i1 @becomes_true(i1 %c) {
+  ret i1 %c
+}
+
+; For `false` this returns poison, and `true` once its callee is simplified.
+; lacks: returned
+define i1 @keeps_its_call(ptr %p, i1 %c) {
+  %copy = call i1 @becomes_true(i1 range(i1 -1, 0) %c) [ "deopt"(ptr %p) ]
+  ret i1 %copy
+}
+
+declare void @takes(ptr) nounwind willreturn nofree nosync
+
+; lacks: @takes(ptr noundef
+define internal void @steps_from_null(ptr %p) {
+  %next = getelementptr inbounds i8, ptr %p, i64 1
+  call void @takes(ptr %next)
+  ret void
+}
+
+define i64 @has_an_object_at_null(ptr %p) null_pointer_is_valid {
+  call void @steps_from_null(ptr %p)
+  %v = load i64, ptr %p
+  ret i64 %v
+}
+
+; lacks: @takes(ptr noundef
+define void @learns_of_an_object_at_null(ptr %p) {
+  call i64 @has_an_object_at_null(ptr %p)
+  %next = getelementptr inbounds i8, ptr %p, i64 1
+  call void @takes(ptr %next)
+  ret void
+}

@@ -11,6 +11,13 @@ use crate::{
     GlobalKind, Inst, InstId, Op, SourcePos, TypeId, Value,
 };
 
+/// What a body needs to know of its function.
+pub(super) struct Header {
+    pub(super) function: GlobalId,
+    types: Vec<TypeId>,
+    names: Vec<(Option<Name>, SourcePos)>,
+}
+
 /// The function whose body is being parsed.
 pub(super) struct Scope {
     function: Option<GlobalId>,
@@ -58,7 +65,7 @@ fn no_such_block(pos: SourcePos) -> Diagnostic {
 
 impl Parser<'_> {
     pub(super) fn function(&mut self) -> Result<()> {
-        let (cx, pos) = (self.cx, self.at.pos());
+        let pos = self.at.pos();
         let is_definition = self.at.advance() == b"define";
         let mut metadata = crate::Attachments::default();
         if !is_definition {
@@ -102,19 +109,28 @@ impl Parser<'_> {
             *slot = self.at.eat_word(keyword).then(|| self.typed_constant()).transpose()?;
         }
 
-        self.scope.locals.clear();
-        self.scope.body = Body::new(&types);
-        for (param, (written, pos)) in self.scope.body.params().zip(names) {
-            let name = self.scope.locals.claim(cx, written, pos)?;
-            self.scope.locals.define(cx, name, pos, || param.into())?;
-            self.scope.body[param].name = name.symbol();
-        }
+        let header = Header { function: id, types, names };
+        self.open_scope(&header)?;
         if is_definition {
             self.global_attachments(&mut metadata)?;
-            function.body = Some(self.body(id)?);
+            let is_deferred = self.defer(header);
+            function.body = Some(if is_deferred { Body::default() } else { self.body(id)? });
         }
         (global.kind, global.metadata) = (GlobalKind::Function(function), metadata);
         self.module.define(id, name.symbol(), global);
+        Ok(())
+    }
+
+    pub(super) fn open_scope(&mut self, header: &Header) -> Result<()> {
+        let Scope { locals, body, .. } = &mut self.scope;
+        locals.clear();
+        // The arena of instructions is the last body's, and has the room that it needed.
+        *body = Body { insts: std::mem::take(&mut body.insts), ..Body::new(&header.types) };
+        for (param, &(written, pos)) in body.params().zip(&header.names) {
+            let name = locals.claim(self.cx, written, pos)?;
+            locals.define(self.cx, name, pos, || param.into())?;
+            body[param].name = name.symbol();
+        }
         Ok(())
     }
 
@@ -142,7 +158,7 @@ impl Parser<'_> {
         })
     }
 
-    fn body(&mut self, function: GlobalId) -> Result<Body> {
+    pub(super) fn body(&mut self, function: GlobalId) -> Result<Body> {
         self.scope.function = Some(function);
         let mut awaited =
             Vec::from_iter(self.block_addresses.awaited.remove(&function).unwrap_or_default());
@@ -163,7 +179,10 @@ impl Parser<'_> {
         self.scope.locals.require_all_defined(self.cx)?;
         self.scope.function = None;
         let mut body = std::mem::take(&mut self.scope.body);
-        body.insts = Vec::from_iter(body.insts.into_iter().map(|(_, inst)| inst)).into();
+        let mut arena = Vec::from(body.insts);
+        let mut exact = Vec::with_capacity(arena.len());
+        exact.append(&mut arena);
+        (body.insts, self.scope.body.insts) = (exact.into(), arena.into());
         Ok(body)
     }
 

@@ -126,6 +126,17 @@ impl<'t> Cursor<'t> {
         cursor
     }
 
+    pub(super) fn source(&self) -> &'t [u8] {
+        self.lexer.source()
+    }
+
+    /// Moves to the first token at or after `offset`.
+    pub(super) fn seek(&mut self, offset: usize) {
+        self.lexer = Token::lexer(self.source());
+        self.lexer.bump(offset);
+        self.advance();
+    }
+
     /// Moves on, and returns the text of the token that it leaves.
     pub(super) fn advance(&mut self) -> &'t [u8] {
         self.previous = self.token;

@@ -1,4 +1,5 @@
-//! The parser: one pass over the text, with placeholders for names that are not yet defined.
+//! The parser: one pass over the text, with placeholders for names that are not yet defined. For a
+//! large text, [`deferred`] shares out the bodies among threads.
 //!
 //! It checks the syntax, and only as much of the types as it needs to give each value one. All
 //! other rules are the verifier's. It reads what LLVM 15 and later write: see [`upgrade`] for the
@@ -7,6 +8,7 @@
 mod attrs;
 mod calls;
 mod constants;
+mod deferred;
 mod functions;
 mod globals;
 mod insts;
@@ -75,6 +77,11 @@ impl Reader {
         if let Some(reason) = reason_to_refuse(text) {
             return Err(Diagnostic::new(DiagnosticKind::Unreadable, None, reason.to_owned()));
         }
+        if let Some(mut parser) = Parser::side_by_side(self, text)
+            && parser.finish().is_ok()
+        {
+            return Ok((parser.module, parser.warnings));
+        }
         let mut parser = Parser::new(self, text);
         parser.top_level()?;
         parser.finish()?;
@@ -122,6 +129,8 @@ struct Parser<'t> {
     type_table: TypeTable,
     /// Each global's id and pointer type.
     globals: Names<(GlobalId, TypeId)>,
+    /// The names that are not numbers, by their text. The context would take a lock for each.
+    spelled: FxHashMap<&'t [u8], Name>,
     /// The constants that one token spells, which most operands are.
     literals: FxHashMap<(TypeId, &'t [u8]), ConstId>,
     /// The attributes of parameters and results, by their text.
@@ -133,6 +142,8 @@ struct Parser<'t> {
     group_uses: Vec<attrs::GroupUse>,
     block_addresses: functions::BlockAddresses,
     scope: functions::Scope,
+    /// `None` if each body is parsed where it stands.
+    deferred: Option<Vec<deferred::Deferred>>,
 }
 
 impl<'t> Parser<'t> {
@@ -149,6 +160,7 @@ impl<'t> Parser<'t> {
             structs: Vec::new(),
             type_table: TypeTable::default(),
             globals: Names::new('@'),
+            spelled: FxHashMap::default(),
             literals: FxHashMap::default(),
             attr_sets: FxHashMap::default(),
             nodes: Names::new('!'),
@@ -158,6 +170,7 @@ impl<'t> Parser<'t> {
             group_uses: Vec::new(),
             block_addresses: functions::BlockAddresses::default(),
             scope: functions::Scope::new(),
+            deferred: None,
         }
     }
 
@@ -252,7 +265,13 @@ impl<'t> Parser<'t> {
     #[inline]
     fn name(&mut self, token: Token) -> Result<Name> {
         let pos = self.at.pos();
-        Name::new(self.cx, &self.at.expect(token)?[1..], pos)
+        let text = &self.at.expect(token)?[1..];
+        match Name::short_number(text).or_else(|| self.spelled.get(text).copied()) {
+            Some(name) => Ok(name),
+            None => {
+                Name::new(self.cx, text, pos).inspect(|&name| _ = self.spelled.insert(text, name))
+            }
+        }
     }
 
     fn string_symbol(&mut self) -> Result<Symbol> {

@@ -15,8 +15,16 @@ pub(super) enum Name {
 }
 
 impl Name {
-    /// Reads a name without its sigil or colon.
+    /// The usual name, which is a number that cannot be too large.
     #[inline]
+    pub(super) fn short_number(text: &[u8]) -> Option<Self> {
+        let push = |number: u32, digit: &u8| {
+            digit.is_ascii_digit().then(|| 10 * number + u32::from(digit - b'0'))
+        };
+        (text.len() < 10).then(|| text.iter().try_fold(0, push))?.map(Self::Number)
+    }
+
+    /// Reads a name without its sigil or colon.
     pub(super) fn new(cx: &Context, text: &[u8], pos: SourcePos) -> Result<Self> {
         if text.iter().all(u8::is_ascii_digit) {
             return number(text, pos).map(Self::Number);
@@ -40,12 +48,14 @@ impl Name {
     }
 }
 
+#[derive(Clone)]
 struct Slot<T> {
     value: T,
     /// The first use, until the name is defined.
     awaited_since: Option<SourcePos>,
 }
 
+#[derive(Clone)]
 pub(super) struct Names<T> {
     sigil: char,
     slots: FxHashMap<Name, Slot<T>>,
@@ -124,6 +134,10 @@ impl<T: Copy> Names<T> {
         }
         self.next_number = number.saturating_add(1);
         Ok(Name::Number(number))
+    }
+
+    pub(super) fn are_all_defined(&self) -> bool {
+        self.awaited == 0
     }
 
     /// The names that are used and not defined, in the order of their first uses.

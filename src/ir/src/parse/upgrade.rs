@@ -31,6 +31,14 @@ impl Spellings {
         Self { given, least: Dialect::LLVM_19, retired: false, rounded_decimal: None }
     }
 
+    /// Adds the evidence of another part of the text.
+    pub(super) fn add(&mut self, other: &Self) {
+        self.saw_since(other.least);
+        self.retired |= other.retired;
+        let decimals = self.rounded_decimal.into_iter().chain(other.rounded_decimal);
+        self.rounded_decimal = decimals.min_by_key(|pos| pos.0);
+    }
+
     #[inline]
     pub(super) fn saw_since(&mut self, first: Dialect) {
         self.least = self.least.max(first);

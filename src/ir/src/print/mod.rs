@@ -22,7 +22,7 @@ use crate::{
     Attr, AttrSetId, Body, ConstId, Context, Dialect, GlobalId, InstId, MdId, Module, TypeId, Value,
 };
 
-const USUAL_BYTES_PER_INST: usize = 64;
+const USUAL_BYTES_PER_INST: usize = 96;
 
 /// `{}` prints the module as LLVM would. `{:#}` is for people: it writes function attributes where
 /// they apply, instead of in groups at the end.

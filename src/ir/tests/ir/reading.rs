@@ -103,3 +103,28 @@ fn alignments_wait_for_the_triples_layout() {
     let function = |module: &irvet_ir::Module| module.show_definition(module.find("f").unwrap());
     assert_eq!(function(&ours), function(&by_llvm));
 }
+
+/// Past a size, bodies are parsed side by side, on the guess that a `}` at the start of a line ends
+/// each. Neither a wrong guess nor a fault may then read differently than in a small text.
+#[test]
+fn a_large_text_reads_as_a_small_one_does() {
+    let padding = format!("; {}\n", "x".repeat(300_000));
+    let texts = [
+        "define i8 @f(i8 %x) {\n  %y = call i8 @g(i8 %x) #0, !a !0\n  ret i8 %y\n}\n\
+         define i8 @g(i8) {\n  ret i8 %0\n}\nattributes #0 = { cold }\n!0 = !{}\n",
+        "define void @f() { ret void }\ndefine void @g() {\n  ret void\n}\n",
+        "define { i8 } @f() {\n  ret { i8 } { i8 1\n}\n}\n",
+        "define i8 @f(i8 %x) {\n  %y = call i8 @llvm.ctpop.i8(i8 %x)\n  ret i8 %y\n}\n",
+        "define void @f() {\n  ret void, !a !{}\n}\n",
+        "define void @f(ptr %p) {\n  call void @f(ptr nocapture %p)\n  ret void\n}\n",
+        "define void @f() {\n  call void @missing()\n  ret void\n}\n",
+        "define void @f() {\n  ret i8 %missing\n}\nnonsense\n",
+        "define void @f() {\n  ret void\n",
+    ];
+    let read = |text: &str| {
+        irvet_ir::read(text).map(|module| module.to_string()).map_err(|error| error.message)
+    };
+    for text in texts {
+        assert_eq!(read(&format!("{text}{padding}")), read(text), "{text}");
+    }
+}

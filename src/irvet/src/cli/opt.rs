@@ -37,6 +37,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Status> {
+    // Otherwise this thread would sleep while the pool works, and each has a heap of its own.
+    rayon::ThreadPoolBuilder::new().use_current_thread().build_global()?;
     let setup = args.subject.resolve()?;
     ensure!(setup.baseline.is_none(), "--baseline is for the commands that judge a result");
     if args.passes.is_none() && !setup.is_llvm() && setup.target.is_none() {
@@ -50,23 +52,23 @@ pub(super) fn run(args: Args) -> Result<Status> {
         let mut statistics = Statistics::default();
         plan.run(&mut module, &mut statistics);
         statistics.tables.iter().for_each(|table| eprint!("{table}"));
-        match args.passes.map_or(Ok(()), |_| irvet::ir::verify(&module)) {
-            Ok(()) => Ok(module),
-            Err(invalid) => Err(format!("irvet's passes made the module invalid: {invalid}")),
+        let verify = || args.passes.as_ref().map_or(Ok(()), |_| irvet::ir::verify(&module));
+        match rayon::join(|| module.to_text(), verify) {
+            (text, Ok(())) => Ok((text, module)),
+            (_, Err(invalid)) => Err(format!("irvet's passes made the module invalid: {invalid}")),
         }
     } else {
         ensure!(!args.stats, "--stats describes irvet's own passes only");
-        setup.subject.start()?.optimize(&setup.read(&args.input)?, &pipeline)?.into_module()
+        let outcome = setup.subject.start()?.optimize(&setup.read(&args.input)?, &pipeline)?;
+        outcome.into_module().map(|module| (module.to_text(), module))
     };
-    let module = match optimized {
-        Ok(module) => module,
+    match optimized {
+        Ok((text, module)) => finish(&args.output, module, text),
         Err(fault) => {
             eprintln!("error: {}", fault.trim_end());
-            return Ok(Status::Found);
+            Ok(Status::Found)
         }
-    };
-    let text = module.to_text();
-    finish(&args.output, module, text)
+    }
 }
 
 fn finish(output: &Path, module: Module, text: String) -> Result<Status> {

@@ -1,0 +1,35 @@
+//! Sharing out work among threads, where that pays. No result depends on it.
+
+use irvet_ir::Module;
+use rayon::prelude::*;
+
+/// Below this many instructions, a second thread costs more than it saves.
+const LARGE: usize = 5000;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Threads {
+    are_worthwhile: bool,
+}
+
+impl Threads {
+    pub(crate) fn for_module(module: &Module) -> Self {
+        let size: usize = module.bodies().map(|(_, body)| body.inst_id_bound()).sum();
+        Self { are_worthwhile: size >= LARGE }
+    }
+
+    pub(crate) fn are_worthwhile(self) -> bool {
+        self.are_worthwhile
+    }
+
+    /// `work` for each of `items`.
+    pub(crate) fn map<T: Sync, R: Send>(
+        self,
+        items: &[T],
+        work: impl Fn(&T) -> R + Sync + Send,
+    ) -> Vec<R> {
+        match self.are_worthwhile && items.len() > 1 {
+            true => items.par_iter().map(work).collect(),
+            false => items.iter().map(work).collect(),
+        }
+    }
+}

@@ -43,6 +43,27 @@ pub(super) fn heaviest_path(module: &mut Module, sites: &mut Sites) {
     });
 }
 
+/// The head of a loop takes a way out of it, so that the loop does not run.
+///
+/// Loops go before their instructions do: one that has lost its counter never ends, and a test
+/// that runs the program then waits for its whole time limit.
+pub(super) fn skip_loops(module: &mut Module, sites: &mut Sites) {
+    fold(module, sites, |_, body| {
+        let cfg = Cfg::new(body);
+        let dominators = Dominators::new(body, &cfg);
+        let way_out = |head: BlockId| {
+            let latch = cfg.predecessors(head).iter().copied();
+            let latches =
+                latch.filter(|&from| cfg.is_reachable(from) && dominators.dominates(head, from));
+            let stays =
+                |to| to == head || latches.clone().any(|latch| dominators.dominates(to, latch));
+            let exit = body.successors(head).find(|&to| !stays(to))?;
+            body.successors(head).any(stays).then_some((head, exit))
+        };
+        choices(body).filter_map(way_out).collect()
+    });
+}
+
 /// A branch back to the head of a loop returns instead, so that the loop runs once.
 pub(super) fn leave_loops(module: &mut Module, sites: &mut Sites) {
     let cx = module.cx.clone();

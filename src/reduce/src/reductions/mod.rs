@@ -94,13 +94,14 @@ pub(crate) const EARLY: &[Stage] = stages! {
         "simplify-cfg" simplify_cfg::merge_blocks,
         "arguments" arguments::unused,
     }
+    All { "simplify-cfg" branches::skip_loops, }
+    All { "simplify-cfg" branches::leave_loops, }
     Half { "functions" functions::definitions, }
     Half { "instructions" instructions::to_arguments, }
     All {
         "invokes" invokes::to_calls,
         "simplify-cfg" branches::heaviest_path,
     }
-    All { "simplify-cfg" branches::leave_loops, }
     One { "objc-pairs" objc_pairs::remove, }
     All { "inline-call-sites" inline::calls, }
     All { "forward-stores" forward_stores::loads, }

@@ -28,6 +28,10 @@ impl InstanceSet {
         self.0 &= !(1 << instance.0);
     }
 
+    pub(super) fn intersect(&mut self, other: Self) {
+        self.0 &= other.0;
+    }
+
     /// A member that `other` lacks.
     pub(super) fn first_not_in(self, other: Self) -> Option<Instance> {
         let only = self.0 & !other.0;
@@ -44,6 +48,10 @@ impl Name {
         self.0 as usize
     }
 }
+
+/// One execution of a phi or select.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Merge(pub(super) u32);
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct NameInfo {
@@ -117,22 +125,6 @@ pub(super) enum Act {
 }
 
 impl Act {
-    fn name_mut(&mut self) -> Option<&mut Name> {
-        match self {
-            Self::Define(name)
-            | Self::Use(name, _)
-            | Self::Pass(name, _)
-            | Self::Store(name)
-            | Self::Return(name)
-            | Self::Retain(name, _)
-            | Self::UnsafeClaim(name, _)
-            | Self::Release { name, .. }
-            | Self::Autorelease { name, .. }
-            | Self::PoolWeakLoad(name) => Some(name),
-            _ => None,
-        }
-    }
-
     pub(super) fn is_release_point(&self) -> bool {
         matches!(
             self,
@@ -147,6 +139,8 @@ pub(super) struct Log {
     pub(super) is_on: bool,
     pub(super) acts: Vec<Act>,
     pub(super) names: Vec<NameInfo>,
+    /// The counting acts that reached their name through a phi or select, as indices into `acts`.
+    pub(super) merged: Vec<(usize, Merge)>,
 }
 
 impl Log {
@@ -154,6 +148,7 @@ impl Log {
         self.is_on = is_on;
         self.acts.clear();
         self.names.clear();
+        self.merged.clear();
     }
 
     pub(super) fn push(&mut self, act: Act) {
@@ -167,36 +162,6 @@ impl Log {
         self.names.push(info);
         self.push(Act::Define(name));
         name
-    }
-
-    /// The log as it would be if each weak load had been given the last name of its instance, as
-    /// far as no call of the world came between. `None` if that changes nothing.
-    pub(super) fn with_weak_loads_forwarded(&self) -> Option<Self> {
-        self.acts.iter().find(|act| matches!(act, Act::WeakLoad(Some(_))))?;
-        let mut acts = self.acts.clone();
-        let mut renamed: Vec<Name> = (0..self.names.len() as u32).map(Name).collect();
-        let (mut latest, mut is_loading) = ([None; Instance::LIMIT], false);
-        let mut has_forwarded = false;
-        for act in &mut acts {
-            match *act {
-                Act::Event => latest.fill(None),
-                Act::Define(name) if is_loading => {
-                    let known = *latest[self.instance(name).index()].get_or_insert(name);
-                    renamed[name.index()] = known;
-                    has_forwarded |= known != name;
-                }
-                // A weak store is one of these.
-                Act::Use(name, _) => {
-                    latest[self.instance(name).index()] = Some(renamed[name.index()])
-                }
-                _ => {}
-            }
-            is_loading = matches!(act, Act::WeakLoad(Some(_)));
-            if let Some(name) = act.name_mut() {
-                *name = renamed[name.index()];
-            }
-        }
-        has_forwarded.then(|| Self { is_on: false, acts, names: self.names.clone() })
     }
 
     pub(super) fn instance(&self, name: Name) -> Instance {

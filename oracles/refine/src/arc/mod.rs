@@ -13,6 +13,7 @@ mod departure;
 mod log;
 mod ownership;
 mod plan;
+mod renaming;
 mod replay;
 mod scene;
 mod session;

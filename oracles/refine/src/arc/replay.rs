@@ -40,7 +40,13 @@ impl Replay {
         if let Some(forwarded) = log.with_weak_loads_forwarded() {
             self.follow(&forwarded, Purpose::Safety)?;
         }
-        self.follow(log, Purpose::Promise)
+        self.follow(log, Purpose::Promise)?;
+        if let Some(apart) = log.with_merges_apart() {
+            let together = std::mem::take(&mut self.promised);
+            self.follow(&apart, Purpose::Promise)?;
+            self.promised.iter_mut().zip(together).for_each(|(own, other)| own.intersect(other));
+        }
+        Ok(())
     }
 
     fn follow(&mut self, log: &Log, purpose: Purpose) -> Result<(), DependsOnTiming> {

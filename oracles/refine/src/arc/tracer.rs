@@ -7,17 +7,21 @@ use irvet_ir::{AttrPosition, Body, GlobalId, Inst, InstId, Intrinsic, MdKind, Mo
 use smallvec::SmallVec;
 
 use super::conventions::Slot;
-use super::log::{Act, Asking, Firmness, Instance, Name, NameInfo};
+use super::log::{Act, Asking, Firmness, Instance, Merge, Name, NameInfo};
 use super::scene::Scene;
 
 #[derive(Default)]
 pub(super) struct Tracer {
     frames: Vec<Frame>,
     /// For each frame, the names of its parameters and then of its instructions.
-    names: Vec<Option<Name>>,
+    names: Vec<Option<Lineage>>,
+    merges: u32,
     /// The slots that this run has used, and whether as weak ones.
     pub(super) slots: Vec<(Slot, bool)>,
 }
+
+/// A value's name, and the last phi or select that it came through.
+type Lineage = (Name, Option<Merge>);
 
 #[derive(Clone, Copy)]
 struct Frame {
@@ -60,6 +64,7 @@ impl Tracer {
         self.frames.clear();
         self.names.clear();
         self.slots.clear();
+        self.merges = 0;
     }
 
     /// As [`Machine::run`](irvet_interp::Machine::run).
@@ -88,14 +93,27 @@ impl Tracer {
         }
     }
 
-    fn name(&self, value: Value) -> Option<Name> {
+    fn lineage(&self, value: Value) -> Option<Lineage> {
         self.names[self.place(value)?]
     }
 
-    fn set_name(&mut self, value: impl Into<Value>, name: Option<Name>) {
+    fn name(&self, value: Value) -> Option<Name> {
+        self.lineage(value).map(|(name, _)| name)
+    }
+
+    fn set_lineage(&mut self, value: impl Into<Value>, lineage: Option<Lineage>) {
         if let Some(place) = self.place(value.into()) {
-            self.names[place] = name;
+            self.names[place] = lineage;
         }
+    }
+
+    fn copy_name(&mut self, to: InstId, from: Value) {
+        self.set_lineage(to, self.lineage(from));
+    }
+
+    fn merge_name(&mut self, merge: InstId, name: Option<Name>) {
+        self.merges += 1;
+        self.set_lineage(merge, name.map(|name| (name, Some(Merge(self.merges)))));
     }
 
     /// Gives `value` a new name, if it points to an instance.
@@ -109,7 +127,7 @@ impl Tracer {
         let instance = scene.instance(scene.machine.scalar(value));
         let name =
             instance.map(|instance| scene.log.define(NameInfo { instance, holder, is_result }));
-        self.set_name(value, name);
+        self.set_lineage(value, name.map(|name| (name, None)));
         name
     }
 
@@ -156,7 +174,7 @@ impl Tracer {
                 (phi, arm.and_then(|(value, _)| self.name(value)))
             };
             for (phi, name) in body.phis(block).iter().map(arriving).collect::<SmallVec<[_; 4]>>() {
-                self.set_name(phi, name);
+                self.merge_name(phi, name);
             }
         }
     }
@@ -259,7 +277,8 @@ impl Tracer {
                 }
             }
             (_, &[object]) => {
-                let Some(name) = self.name(object) else { return };
+                let Some((name, merge)) = self.lineage(object) else { return };
+                let time = scene.log.acts.len();
                 let is_at_once = self.frame().just_returned == Some(name);
                 let is_precise = || {
                     inst.metadata
@@ -273,6 +292,9 @@ impl Tracer {
                     is_at_once,
                     function == ObjcRelease && is_precise(),
                 );
+                // A fused call logs two acts, and pairs with nothing.
+                let merge = merge.filter(|_| scene.log.acts.len() == time + 1);
+                scene.log.merged.extend(merge.map(|merge| (time, merge)));
             }
             _ => {}
         }
@@ -301,10 +323,10 @@ impl Tracer {
             (Op::Select, &[condition, then, otherwise]) => {
                 let taken =
                     if scene.machine.scalar(condition).bits == 0 { otherwise } else { then };
-                self.set_name(id, self.name(taken));
+                self.merge_name(id, self.name(taken));
             }
             (Op::Gep(_) | Op::Cast(_) | Op::Freeze, &[base, ..]) if is_pointer(base) => {
-                self.set_name(id, self.name(base));
+                self.copy_name(id, base);
             }
             (Op::Load(_), &[address]) => {
                 _ = self.define(scene, id.into(), self.name(address), false)
@@ -341,7 +363,7 @@ impl Tracer {
                 }
                 scene.log.push(Act::ReleasePoint);
             }
-            (ObjcInitWeak | ObjcStoreWeak, &[_, value]) => self.set_name(id, self.name(value)),
+            (ObjcInitWeak | ObjcStoreWeak, &[_, value]) => self.copy_name(id, value),
             (ObjcLoadWeak | ObjcLoadWeakRetained, _) => {
                 scene.log.push(Act::WeakLoad(scene.instance(scene.machine.scalar(id.into()))));
                 let Some(name) = self.define(scene, id.into(), None, false) else { return };
@@ -360,9 +382,7 @@ impl Tracer {
                 }
                 self.define(scene, id.into(), None, false);
             }
-            (_, &[object]) if inst.ty != irvet_ir::TypeId::VOID => {
-                self.set_name(id, self.name(object))
-            }
+            (_, &[object]) if inst.ty != irvet_ir::TypeId::VOID => self.copy_name(id, object),
             _ => {}
         }
     }

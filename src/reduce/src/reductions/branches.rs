@@ -1,7 +1,7 @@
 //! Makes branches go one way, and drops the blocks that are no longer reached.
 
 use irvet_ir::{BlockId, Body, Cfg, Dominators, Inst, Module, Op};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::basic_blocks::is_plain_branch;
 use crate::edit::{defined_functions, early_return};
@@ -21,8 +21,8 @@ pub(super) fn always_false(module: &mut Module, sites: &mut Sites) {
     });
 }
 
-/// A branch on a constant goes where it would go. Any other takes the way on which the most
-/// instructions lie: those that are left are the ones that the test needs.
+/// A branch on a constant goes where it would go. Failing that, a branch takes the way on which the
+/// most instructions lie: those that are left are the ones that the test needs.
 pub(super) fn heaviest_path(module: &mut Module, sites: &mut Sites) {
     fold(module, sites, |module, body| {
         let cfg = Cfg::new(body);
@@ -37,7 +37,9 @@ pub(super) fn heaviest_path(module: &mut Module, sites: &mut Sites) {
             let records = insts.iter().filter(|inst| body.debug_records.contains_key(inst)).count();
             let own = 2 * (insts.len() - 1 + records) + usize::from(last == Some(&Op::Ret));
             ahead.insert(block, own + way.and_then(|to| ahead.get(&to)).unwrap_or(&0));
-            ways.extend(way.filter(|_| has_choice(body, block)).map(|to| (block, to)));
+            if has_choice(body, block) {
+                ways.extend([way, heaviest].into_iter().flatten().map(|to| (block, to)));
+            }
         }
         ways
     });
@@ -114,7 +116,8 @@ fn constant_target(module: &Module, body: &Body, block: BlockId) -> Option<Block
     }
 }
 
-/// `ways` lists the blocks whose branch can go one way, each with that way.
+/// `ways` lists the blocks whose branch can go one way, each with that way. Of two chosen ways
+/// of a block, the first counts.
 fn fold(
     module: &mut Module,
     sites: &mut Sites,
@@ -123,7 +126,8 @@ fn fold(
     let cx = module.cx.clone();
     for function in defined_functions(module) {
         let mut ways = ways(module, module.body(function));
-        ways.retain(|&way| sites.take((function, way)));
+        let mut folded = FxHashSet::default();
+        ways.retain(|&way| sites.take((function, way)) && folded.insert(way.0));
         if ways.is_empty() {
             continue;
         }

@@ -1,6 +1,6 @@
 //! Straightens control flow without changing what the function does, and drops a switch's cases.
 
-use irvet_ir::{BlockId, Body, Cfg, MdKind, Module, Op, Value};
+use irvet_ir::{BlockId, Body, Cfg, MdKind, Module, Op, TypeId, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::basic_blocks::is_plain_branch;
@@ -32,7 +32,14 @@ fn mergeable(body: &Body) -> Vec<BlockId> {
     let cfg = Cfg::new(body);
     let follows_jump =
         |block| matches!(*cfg.predecessors(block), [only] if jump_target(body, only).is_some());
-    cfg.reverse_postorder().iter().copied().filter(|&block| follows_jump(block)).collect()
+    // No convergent operation may come before the heart of a loop, a call with a bundle that
+    // yields a token.
+    let has_heart = |block: BlockId| {
+        let mut insts = body[block].insts().iter().map(|&id| &body[id]);
+        insts.any(|inst| inst.ty == TypeId::TOKEN && inst.bundles().next().is_some())
+    };
+    let blocks = cfg.reverse_postorder().iter().copied();
+    blocks.filter(|&block| follows_jump(block) && !has_heart(block)).collect()
 }
 
 pub(super) fn merge_into_predecessors(body: &mut Body, is_chosen: impl Fn(BlockId) -> bool) {

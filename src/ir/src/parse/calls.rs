@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::lexer::{Token, invalid};
 use super::{Parser, Result};
 use crate::{
-    AttrList, AttrSetId, Bundle, Call, ConstKind, Flags, Inst, Op, Operands, TailKind, Type,
-    TypeId, Value,
+    AttrList, AttrSetId, Bundle, Call, ConstKind, Flags, Inst, Op, Operands, SourcePos, TailKind,
+    Type, TypeId, Value,
 };
 
 impl Parser<'_> {
@@ -55,10 +55,12 @@ impl Parser<'_> {
                 }
                 written_type
             }
-            _ => self.checked_fn_type(written_type, &types, false, pos)?,
+            _ => self.call_type(written_type, &types, pos)?,
         };
         let own_attrs;
         (own_attrs, self.scope.call_groups) = self.function_attrs(false)?;
+        let described = arg_attrs.iter().rposition(|&set| set != AttrSetId::EMPTY);
+        let arg_attrs = arg_attrs[..described.map_or(0, |last| last + 1)].iter().copied();
         let call = Box::new(Call {
             conv,
             tail,
@@ -84,6 +86,17 @@ impl Parser<'_> {
             }
         };
         Ok(Some(Inst { operands, flags, ..Inst::new(op, cx.signature(fn_ty).ret, []) }))
+    }
+
+    /// The type of a call that spells out only its result's.
+    fn call_type(&mut self, ret: TypeId, params: &[TypeId], pos: SourcePos) -> Result<TypeId> {
+        let key = (ret, SmallVec::from_slice(params));
+        if let Some(&known) = self.call_types.get(&key) {
+            return Ok(known);
+        }
+        let ty = self.checked_fn_type(ret, params, false, pos)?;
+        self.call_types.insert(key, ty);
+        Ok(ty)
     }
 
     /// A value of type `ty`, which may be `metadata`.

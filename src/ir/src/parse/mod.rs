@@ -20,6 +20,7 @@ mod types;
 mod upgrade;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use self::lexer::{Cursor, Token, unreadable};
 use self::names::{Name, Names};
@@ -135,6 +136,8 @@ struct Parser<'t> {
     literals: FxHashMap<(TypeId, &'t [u8]), ConstId>,
     /// The attributes of parameters and results, by their text.
     attr_sets: FxHashMap<&'t [u8], AttrSetId>,
+    /// The types of calls, by result and arguments.
+    call_types: FxHashMap<(TypeId, SmallVec<[TypeId; 8]>), TypeId>,
     nodes: Names<MdId>,
     metadata: Metadata,
     comdats: FxHashMap<Symbol, ComdatKind>,
@@ -163,6 +166,7 @@ impl<'t> Parser<'t> {
             spelled: FxHashMap::default(),
             literals: FxHashMap::default(),
             attr_sets: FxHashMap::default(),
+            call_types: FxHashMap::default(),
             nodes: Names::new('!'),
             metadata: Metadata::default(),
             comdats: FxHashMap::default(),

@@ -1,6 +1,6 @@
 //! The table of statements, and those that get, count and use a pointer.
 
-use irvet_ir::{Attr, AttrArg, AttrKind, CastOp, Inst, Intrinsic, Op, TypeId, Value};
+use irvet_ir::{Attr, AttrArg, AttrKind, CastOp, Inst, IntPred, Intrinsic, Op, TypeId, Value};
 
 use super::emit::Outside;
 use super::{Loan, MAX_POINTERS, Parameter, Passing, Pointer, Writer};
@@ -293,6 +293,14 @@ impl Writer {
         let operands = [self.flag(), self.operand(first), otherwise];
         let chosen = self.compute(Op::Select, TypeId::PTR, &operands);
         self.borrow(chosen, 80);
+        // As in `x = c ? x : y`, where the variable's old value is released after a test of the new.
+        if self.scope.pointers[first].owned > u8::from(first < self.loop_floor)
+            && self.dice.chance(30)
+        {
+            let operands = [chosen, self.null()];
+            self.compute(Op::ICmp(IntPred::Eq), TypeId::I1, &operands);
+            self.release(first);
+        }
         Some(())
     }
 }

@@ -36,6 +36,10 @@ pub(crate) struct Editor<'a> {
     /// Whether a use has lost its pair, or its retain, because no release point came before it. The
     /// object may be held only by another one, so from then on no release may rise.
     pub(crate) has_unguarded_use: bool,
+    /// Whether a call may have got another object since no-ops were last looked for.
+    pub(crate) has_new_names: bool,
+    /// Whether a computed pointer may have lost its last use since those were last looked for.
+    pub(crate) has_lost_uses: bool,
     statistics: &'a mut Statistics,
     pending: Edits,
 }
@@ -69,6 +73,8 @@ impl<'a> Editor<'a> {
             pending: Edits::default(),
             were_precise: FxHashSet::default(),
             has_unguarded_use: false,
+            has_new_names: true,
+            has_lost_uses: true,
             module,
             runtime,
             body,
@@ -108,6 +114,7 @@ impl<'a> Editor<'a> {
         self.present = KindSet::of(self.order.iter().map(|&inst| self.kinds[inst]));
         if renames {
             self.identity = Identity::new(self);
+            self.has_new_names = true;
         }
     }
 
@@ -183,8 +190,14 @@ impl<'a> Editor<'a> {
         }
         // An equivalent phi may have this one for its root.
         self.pending.renames |= self.body[inst].op == Op::Phi;
+        self.note_lost_operands(inst);
         self.pending.removed.insert(inst);
         self.pending.any = true;
+    }
+
+    fn note_lost_operands(&mut self, inst: InstId) {
+        let mut operands = self.body[inst].operands.iter().filter_map(|it| it.as_inst());
+        self.has_lost_uses |= operands.any(|operand| self.kinds[operand] == Kind::NoCall);
     }
 
     /// The first replacement of an instruction stands.
@@ -203,6 +216,7 @@ impl<'a> Editor<'a> {
     pub(crate) fn insert(&mut self, anchor: InstId, inst: Inst) -> InstId {
         let kind = Kind::of(self.module, &inst);
         self.pending.renames |= inst.ty != TypeId::VOID;
+        self.has_new_names = true;
         let id = self.body.create_inst(inst);
         self.kinds[id] = kind;
         self.pending.inserted.entry(anchor).or_default().push(id);
@@ -259,6 +273,7 @@ impl<'a> Editor<'a> {
     /// Turns `call` into another call of the runtime, on `object`.
     pub(crate) fn convert(&mut self, call: InstId, callee: Intrinsic, object: Value) {
         let mut new = self.runtime_call(call, callee, &[object]);
+        self.note_lost_operands(call);
         if new.ty == TypeId::VOID {
             self.replace_uses(call, object);
         } else {

@@ -13,7 +13,7 @@ use irvet_ir::{BlockId, CastOp, InstId, Op, TypeId, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::Editor;
+use crate::{Editor, Kind};
 
 /// Each sweep settles one more level of loops. Past this many, back edges are not looked through.
 const MAX_SWEEPS: usize = 12;
@@ -45,11 +45,17 @@ impl Identity {
     pub(crate) fn new(function: &Editor) -> Self {
         let mut identity = Self::default();
         identity.roots.resize(function.body.inst_id_bound());
-        if identity.sweep(function, BackEdges::Ignored).has_back_edge
-            && (0..MAX_SWEEPS).all(|_| identity.sweep(function, BackEdges::Followed).has_changed)
+        let mut pointers = Vec::with_capacity(function.order.len());
+        pointers.extend(function.order.iter().filter(|&&id| match function.kinds[id] {
+            Kind::NoCall => function.body[id].ty == TypeId::PTR,
+            kind => kind.copied_argument().is_some(),
+        }));
+        let sweep = |this: &mut Self, back_edges| this.sweep(function, &pointers, back_edges);
+        if sweep(&mut identity, BackEdges::Ignored).has_back_edge
+            && (0..MAX_SWEEPS).all(|_| sweep(&mut identity, BackEdges::Followed).has_changed)
         {
             identity = Self::default();
-            identity.sweep(function, BackEdges::Followed);
+            sweep(&mut identity, BackEdges::Followed);
         }
         identity
     }
@@ -63,9 +69,9 @@ impl Identity {
         self.roots[inst].is_some()
     }
 
-    fn sweep(&mut self, function: &Editor, back_edges: BackEdges) -> Sweep {
+    fn sweep(&mut self, function: &Editor, pointers: &[InstId], back_edges: BackEdges) -> Sweep {
         let mut sweep = Sweep::default();
-        for &id in &function.order {
+        for &id in pointers {
             let inst = &function.body[id];
             if inst.ty != TypeId::PTR {
                 continue;

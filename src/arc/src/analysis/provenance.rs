@@ -143,7 +143,7 @@ impl Provenance {
             }
             Value::Inst(id) if is_pointer(function.body[id].ty) => {
                 match (&self.derived[id], &function.body[id].op) {
-                    (Some(origins), _) => origins.clone(),
+                    (Some(origins), _) => Origins::from_slice(origins),
                     (_, Op::Alloca { .. }) => Origins::new(),
                     (_, Op::ExtractValue(_) | Op::ExtractElement)
                         if !is_exception(function, id) =>
@@ -175,13 +175,19 @@ impl Provenance {
         let mut origins = Origins::new();
         let operands = used_operands(function, function.order[index as usize]);
         for &value in operands.iter().filter(|value| value.as_const().is_none()) {
-            self.origins(function, value).into_iter().for_each(|it| add(&mut origins, it));
+            let own = self.origins(function, value);
+            match origins.is_empty() {
+                true => origins = own,
+                false => own.iter().for_each(|&it| add(&mut origins, it)),
+            }
         }
         let mut next = 0;
         while let Some(&origin) = origins.get(next) {
             next += 1;
             let Origin::Inst(load) = origin else { continue };
-            if !matches!(function.body[load].op, Op::Load(_)) {
+            if function.kinds[load] != Kind::NoCall
+                || !matches!(function.body[load].op, Op::Load(_))
+            {
                 continue;
             }
             add(&mut origins, Origin::Memory);

@@ -15,6 +15,9 @@ use crate::{Editor, Kind, Rewrite};
 const MAX_DISTANCE_FROM_PHI: usize = 64;
 
 pub(super) fn delete_no_ops(function: &mut Editor) {
+    if !std::mem::take(&mut function.has_new_names) {
+        return;
+    }
     let inert = Inert::new(function);
     for call in function.find(Kind::is_runtime_call) {
         let (kind, args) = (function.kinds[call], function.body[call].args());

@@ -7,6 +7,9 @@ use irvet_ir::{Inst, InstId, Op, TypeId};
 use crate::{Editor, Rewrite};
 
 pub(super) fn erase_operands(function: &mut Editor) {
+    if !std::mem::take(&mut function.has_lost_uses) {
+        return;
+    }
     let mut pending: Vec<InstId> =
         function.order.iter().copied().filter(|&id| is_erasable(&function.body[id])).collect();
     if pending.is_empty() {
@@ -28,6 +31,7 @@ pub(super) fn erase_operands(function: &mut Editor) {
         function.remove(id);
         function.record(Rewrite::DeadOperand);
     }
+    function.has_lost_uses = false;
 }
 
 fn operands(id: InstId, inst: &Inst) -> impl Iterator<Item = InstId> {

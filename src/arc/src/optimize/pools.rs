@@ -72,7 +72,7 @@ pub(super) fn delete_empty(function: &mut Editor, autoreleasers: &Autoreleasers)
     if !function.has(|kind| kind == Kind::PoolPop) {
         return;
     }
-    let uses = Uses::new(&function.body);
+    let mut uses = None;
     // The pools that this block has pushed, and whether each is still empty.
     let mut open: Vec<(InstId, bool)> = Vec::new();
     for index in 0..function.order.len() {
@@ -82,7 +82,9 @@ pub(super) fn delete_empty(function: &mut Editor, autoreleasers: &Autoreleasers)
             Kind::PoolPush => open.push((id, true)),
             Kind::PoolPop => match open.pop() {
                 Some((push, is_empty)) if inst.args()[0] == push.into() => {
-                    if is_empty && uses.of(push).len() == 1 {
+                    if is_empty
+                        && uses.get_or_insert_with(|| Uses::new(&function.body)).of(push).len() == 1
+                    {
                         function.remove(push);
                         function.remove(id);
                         function.record(Rewrite::EmptyPool);

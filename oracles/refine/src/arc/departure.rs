@@ -70,10 +70,11 @@ impl Departure {
             Self::Count(_, counts) if counts.target > counts.source => ("leak", BALANCE),
             Self::Count(..) => ("reference lost", BALANCE),
         };
+        let is_faulty = session.is_correct == Some(false);
         Counterexample {
-            class,
+            class: if is_faulty { Class::Unclear } else { class },
             kind,
-            label: (session.is_correct == Some(false)).then_some(FAULTY_SOURCE),
+            label: is_faulty.then_some(FAULTY_SOURCE),
             claim,
             location: session.target.location(),
             witness,

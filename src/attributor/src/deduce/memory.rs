@@ -267,7 +267,7 @@ impl Effects<'_, '_> {
 }
 
 /// Whether `position` is a vector or an aggregate with pointers in it.
-pub(super) fn holds_pointers(program: &Program, position: Position) -> bool {
+pub(crate) fn holds_pointers(program: &Program, position: Position) -> bool {
     fn holds(cx: &irvet_ir::Context, ty: &Type) -> bool {
         ty.is_ptr() || ty.members().iter().any(|&member| holds(cx, &cx[member]))
     }

@@ -34,7 +34,7 @@ pub(crate) use self::dereferenceable::{Dereferenceable, Life};
 pub(crate) use self::fp_class::FpClass;
 pub(crate) use self::initializes::Initializes;
 pub(crate) use self::liveness::{BlockReach, NoReturn, Uncalled, find_live_code};
-pub(crate) use self::memory::{Memory, may_write};
+pub(crate) use self::memory::{Memory, holds_pointers, may_write};
 pub(crate) use self::noalias::NoAlias;
 pub(crate) use self::nofree::NoFree;
 pub(crate) use self::nonnull::NonNull;

@@ -9,7 +9,9 @@ use fixedbitset::FixedBitSet;
 use irvet_analysis::allocation::AllocatorCall;
 use irvet_analysis::pointer::PointerUses;
 use irvet_ir::attr::CaptureParts;
-use irvet_ir::{AddrSpace, Align, Body, Builder, Context, InstId, TailKind, TypeId, Value};
+use irvet_ir::{
+    AddrSpace, Align, Body, Builder, Context, InstId, Intrinsic, Op, TailKind, TypeId, Value,
+};
 use rustc_hash::FxHashMap;
 
 use crate::deduce::Values;
@@ -35,7 +37,25 @@ pub(super) fn plan(solver: &mut Solver, function: &Function) -> Vec<StackBlock> 
     {
         return Vec::new();
     }
-    function.calls.iter().filter_map(|call| stack_block(solver, function, call.site.inst)).collect()
+    let calls = function.calls.iter();
+    let blocks: Vec<_> =
+        calls.filter_map(|call| stack_block(solver, function, call.site.inst)).collect();
+    if !blocks.is_empty() && marks_other_lifetimes(function) { Vec::new() } else { blocks }
+}
+
+/// Before LLVM 22 a lifetime marker may name any pointer. A stack slot that one names starts dead,
+/// as a heap block does not.
+fn marks_other_lifetimes(function: &Function) -> bool {
+    let flow = &function.flow;
+    let is_slot = |&pointer: &Value| {
+        flow.root(pointer)
+            .as_inst()
+            .is_some_and(|root| matches!(flow.body[root].op, Op::Alloca { .. }))
+    };
+    function.calls.iter().any(|call| {
+        matches!(call.intrinsic, Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
+            && !call.described.inst.args().last().is_some_and(is_slot)
+    })
 }
 
 fn stack_block(solver: &mut Solver, function: &Function, allocation: InstId) -> Option<StackBlock> {

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::dead_code::Needed;
 use super::privatize::{self, Field};
 use super::{BodyEdits, planned};
-use crate::deduce::PointerUsage;
+use crate::deduce::{PointerUsage, holds_pointers};
 use crate::program::{Function, Program};
 use crate::solver::Solver;
 use crate::{Feature, Options, Statistics};
@@ -71,11 +71,16 @@ pub(super) fn plan(
     let (old, can_change) =
         (std::mem::take(&mut interface.change.params), can_change(program, function));
     for (param, position) in function.params() {
-        let is_bypassed =
-            program.is_pointer(position) && edits.replacements.contains_key(&param.into());
+        let is_pointer = program.is_pointer(position);
+        let is_bypassed = edits.replacements.contains_key(&param.into())
+            && (is_pointer || holds_pointers(program, position));
         if is_bypassed {
             interface.bypassed.push(param);
-            interface.bypassed_access |= solver.get::<PointerUsage>(position).access;
+            interface.bypassed_access |= if is_pointer {
+                solver.get::<PointerUsage>(position).access
+            } else {
+                ModRef::all()
+            };
         }
         if !needed.contains(position) {
             statistics.add(Feature::DeadArguments, 1);

@@ -167,3 +167,21 @@ define void @learns_of_an_object_at_null(ptr %p) {
   call void @takes(ptr %next)
   ret void
 }
+
+@left = global i8 0
+@right = global i8 0
+
+declare void @clear_all(<2 x ptr>) memory(argmem: write)
+
+; The variables are no longer argument memory once they are named here.
+; has: @clear_all(<2 x ptr> <ptr @left, ptr @right>)
+; has: memory(write, inaccessiblemem: none
+define internal void @given_a_constant_vector(<2 x ptr> %all) {
+  call void @clear_all(<2 x ptr> %all)
+  ret void
+}
+
+define void @gives_a_constant_vector() {
+  call void @given_a_constant_vector(<2 x ptr> <ptr @left, ptr @right>)
+  ret void
+}

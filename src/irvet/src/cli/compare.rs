@@ -152,10 +152,9 @@ impl Results {
             let (row, is_llvm) = (self.rows.entry(fact.kind()).or_default(), side == Side::Llvm);
             row.only_irvet += u64::from(!is_llvm);
             row.only_llvm += u64::from(is_llvm);
-            row.false_of_llvm += u64::from(is_llvm && standing.is_false());
-            let witness =
-                if let Standing::Refuted(why) = &standing { Some(why.to_string()) } else { None };
-            self.refuted += u64::from(witness.is_some());
+            let witness = standing.witness().map(ToString::to_string);
+            row.false_of_llvm += u64::from(is_llvm && witness.is_some());
+            self.refuted += u64::from(matches!(standing, Standing::Refuted(_)));
             let described = fact.describe(source);
             if is_llvm || witness.is_some() {
                 _ = writeln!(

@@ -29,7 +29,7 @@ pub enum Standing {
     /// False of the source, but not refuted on the code that the pass made of it: a parameter may be
     /// `readnone` only because a dead load is gone.
     #[strum(serialize = "rewritten")]
-    Rewritten,
+    Rewritten(Explanation),
     /// A defined run reached it.
     #[strum(serialize = "survived")]
     Survived,
@@ -38,9 +38,12 @@ pub enum Standing {
 }
 
 impl Standing {
-    /// Whether the fact is known not to hold of the source.
-    pub fn is_false(&self) -> bool {
-        matches!(self, Self::Refuted(_) | Self::Rewritten)
+    /// The run that shows that the fact does not hold of the source.
+    pub fn witness(&self) -> Option<&Explanation> {
+        match self {
+            Self::Refuted(witness) | Self::Rewritten(witness) => Some(witness),
+            Self::Survived | Self::NotReached => None,
+        }
     }
 }
 
@@ -94,16 +97,19 @@ impl Comparison {
 
         let facts: Vec<_> = open.iter().map(|(_, fact, _)| (fact.function, fact)).collect();
         let standings = judge(checker, oracle, source, &facts);
-        for ((side, fact, output), mut standing) in open.into_iter().zip(standings) {
-            if matches!(standing, Standing::Refuted(_))
-                && output.inst_count() != source.inst_count()
-                && let Some(function) = counterpart(source, fact.function, output)
-                && !judge(checker, oracle, &without_new_attrs(source, output), &[(function, &fact)])
-                    [0]
-                .is_false()
-            {
-                standing = Standing::Rewritten;
-            }
+        for ((side, fact, output), standing) in open.into_iter().zip(standings) {
+            let mut holds_of_output = || {
+                let is_rewritten = output.inst_count() != source.inst_count();
+                let function = counterpart(source, fact.function, output).filter(|_| is_rewritten);
+                function.is_some_and(|function| {
+                    let bare = without_new_attrs(source, output);
+                    judge(checker, oracle, &bare, &[(function, &fact)])[0].witness().is_none()
+                })
+            };
+            let standing = match standing {
+                Standing::Refuted(witness) if holds_of_output() => Standing::Rewritten(witness),
+                standing => standing,
+            };
             comparison.one_sided.push(OneSided { side, fact, standing });
         }
         comparison

@@ -1,30 +1,35 @@
 //! `irvet compare`, and the oracle's verdict on what irvet's Attributor makes of the known traps.
 
-use irvet_testing::in_workspace;
+use irvet_testing::{in_workspace, ir_files};
 
 use crate::desk::Desk;
 
-/// LLVM takes `%p` for `nonnull`, though the attribute on the call only makes poison.
-const WRONG_IN_LLVM: &str = "
-declare void @note(ptr) nounwind willreturn memory(none)
-define i1 @is_missing(ptr %p) {
-  call void @note(ptr nonnull %p)
-  %null = icmp eq ptr %p, null
-  ret i1 %null
-}
-define ptr @same(ptr %p) {
-  call void @note(ptr nonnull %p)
-  ret ptr %p
-}
-";
-
+/// Each file opens with the fact that LLVM finds in it, and that does not hold.
 #[test]
-fn a_false_fact_of_llvms_is_refuted() {
-    let desk = Desk::new();
-    desk.write("input.ll", WRONG_IN_LLVM);
-    desk.irvet("compare -p attributor --opt opt-22 input.ll")
-        .expect(1)
-        .saying("only LLVM, refuted: `nonnull` on parameter 0 of @same");
+fn each_false_fact_of_llvms_has_its_witness() {
+    let folder = in_workspace("corpus/false-facts");
+    let against = "--against function-attrs --against attributor --opt opt-22 --runs 200";
+    let ran = Desk::new()
+        .irvet(&format!(
+            "compare -p 'attributor<no-rewrite>' {against} --json {}",
+            folder.display()
+        ))
+        .expect(1);
+    let results = ran.json();
+    for path in ir_files(&folder) {
+        let text = std::fs::read_to_string(&path).unwrap();
+        let fact = text.lines().next().unwrap().strip_prefix("; false: ").unwrap();
+        let is_shown = |listed: &serde_json::Value| {
+            listed["file"] == path.to_str().unwrap()
+                && (listed["side"] == "LLVM" && listed["fact"] == fact)
+                && listed["witness"].is_string()
+        };
+        assert!(
+            results["one_sided"].as_array().unwrap().iter().any(is_shown),
+            "{}",
+            path.display()
+        );
+    }
 }
 
 #[test]

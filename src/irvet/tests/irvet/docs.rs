@@ -23,6 +23,7 @@ fn furnished() -> Desk {
         "after",
         "llvm/test/Transforms/FunctionAttrs/a",
         "llvm/test/Transforms/Attributor/a",
+        "corpus/false-facts/a",
     ] {
         desk.write(&format!("{name}.ll"), MISCOMPILED);
     }

@@ -1,0 +1,11 @@
+; false: `willreturn` on @ping
+
+define void @ping() {
+  call void @pong()
+  ret void
+}
+
+define void @pong() {
+  call void @ping()
+  ret void
+}

@@ -20,6 +20,10 @@ use crate::program::{BlockKey, FuncId, Position, Program};
 use crate::statistics::Work;
 
 pub(crate) trait Lattice: Copy + PartialEq {
+    /// The one state that no join can change, if there are not several. Most keys end in it, and
+    /// a table then answers without a look at its entries.
+    const WORST: Option<Self> = None;
+
     fn best() -> Self;
 
     /// What holds if either does. A list keeps the order of `other`, and grows at its end.
@@ -32,6 +36,8 @@ pub(crate) trait Lattice: Copy + PartialEq {
 
 /// A property that holds until it is refuted.
 impl Lattice for bool {
+    const WORST: Option<Self> = Some(false);
+
     fn best() -> Self {
         true
     }
@@ -94,11 +100,13 @@ pub(crate) struct Table<State> {
     /// By key: zero, or one more than the index into `entries`.
     slots: Vec<u32>,
     entries: Vec<(State, NodeId)>,
+    /// The keys whose state is [`Lattice::WORST`].
+    worst: FixedBitSet,
 }
 
 impl<State> Default for Table<State> {
     fn default() -> Self {
-        Self { slots: Vec::new(), entries: Vec::new() }
+        Self { slots: Vec::new(), entries: Vec::new(), worst: FixedBitSet::new() }
     }
 }
 
@@ -195,10 +203,28 @@ impl<'p> Solver<'p> {
     /// The state of `D` at `key`: within an update the present one, and otherwise the final one.
     #[inline]
     pub(crate) fn get<D: Tabled>(&mut self, key: D::Key) -> D::State {
+        match D::State::WORST {
+            Some(worst) if D::table(&mut self.tables).worst.contains(key.index()) => worst,
+            _ => self.look_up::<D>(key),
+        }
+    }
+
+    fn note_if_worst<D: Tabled>(&mut self, key: D::Key, state: &D::State) {
+        if D::State::WORST.is_some() && state.is_worst() && Some(*state) == D::State::WORST {
+            let worst = &mut D::table(&mut self.tables).worst;
+            worst.grow(D::Key::count(self.program));
+            worst.insert(key.index());
+        }
+    }
+
+    fn look_up<D: Tabled>(&mut self, key: D::Key) -> D::State {
         let slot = match D::table(&mut self.tables).slots.get(key.index()) {
             Some(&slot) if slot != 0 => slot,
             _ => match D::shortcut(self, key) {
-                Some(state) => return state,
+                Some(state) => {
+                    self.note_if_worst::<D>(key, &state);
+                    return state;
+                }
                 None => self.create::<D>(key),
             },
         };
@@ -285,6 +311,7 @@ impl<'p> Solver<'p> {
         if new != old {
             node.changes = node.changes.saturating_add(1);
             let mut link = std::mem::replace(&mut node.readers, END);
+            self.note_if_worst::<D>(key, &new);
             D::table(&mut self.tables).entries[entry].0 = new;
             while let Some(&(reader, next)) = self.links.get(link as usize) {
                 self.enqueue(reader);

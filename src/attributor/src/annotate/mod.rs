@@ -1,9 +1,11 @@
 //! Where attributes go. `claims` says which can be proved there.
 //!
-//! Functions come first. A call then gets only what its callee does not say already.
+//! A function comes before its calls, which get only what its callee does not say already.
 
 mod claims;
 
+use cranelift_entity::EntityRef;
+use fixedbitset::FixedBitSet;
 use irvet_ir::{
     Attr, AttrArg, AttrKind, AttrList, AttrPosition, AttrSet, AttrSetId, Context, GlobalId, InstId,
     Module, Type,
@@ -90,11 +92,19 @@ pub(crate) fn plan(
         functions.filter(|f| f.is_annotatable && (keeps_all || solver.is_called(f.id))).collect();
     let (annotations, targets, merged) = Default::default();
     let mut annotator = Annotator { solver, options, statistics, annotations, targets, merged };
-    functions
-        .iter()
-        .filter(|function| function.is_exact)
-        .for_each(|function| annotator.interface(function));
-    functions.iter().for_each(|function| annotator.calls(function));
+    let mut is_due = FixedBitSet::with_capacity(program.functions.len());
+    is_due.extend(functions.iter().filter(|function| function.is_exact).map(|f| f.id.index()));
+    for function in functions {
+        // Only a callee that closes a cycle is still due.
+        let callees = function.calls.iter().filter_map(|call| call.body);
+        for id in [function.id].into_iter().chain(callees) {
+            if is_due.contains(id.index()) {
+                is_due.remove(id.index());
+                annotator.interface(&program[id]);
+            }
+        }
+        annotator.calls(function);
+    }
     annotator.annotations
 }
 

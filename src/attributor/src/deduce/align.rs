@@ -10,6 +10,8 @@ use crate::program::{Place, Position, Program, Site, is_copied};
 use crate::solver::{Deduction, Lattice, Solver};
 
 impl Lattice for Align {
+    const WORST: Option<Self> = Some(Self::ONE);
+
     fn best() -> Self {
         Self::MAX
     }

@@ -50,6 +50,8 @@ impl Extent {
 }
 
 impl Lattice for Extent {
+    const WORST: Option<Self> = Some(Self::NONE);
+
     fn best() -> Self {
         Self { unless_null: u32::MAX, surely: u32::MAX, life: Life::Program }
     }

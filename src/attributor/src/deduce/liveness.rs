@@ -11,11 +11,11 @@
 use bstr::ByteSlice;
 use cranelift_entity::EntityRef;
 use fixedbitset::FixedBitSet;
-use irvet_ir::{AttrKind, AttrPosition, BinOp, BlockId, CallSite, InstId, Intrinsic, Op, Value};
+use irvet_ir::{AttrKind, BlockId, CallSite, InstId, Op, Value};
 
 use super::calls::Callee;
 use super::{NoUnwind, Potential, Property, Values};
-use crate::program::{BlockKey, FuncId, Function, Position, Site};
+use crate::program::{BlockKey, FuncId, Function, Leaving, Reason, Site, Stop, Tested};
 use crate::solver::{Deduction, Lattice, Solver};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -95,91 +95,51 @@ impl Deduction for BlockReach {
             return old;
         }
         // States only get worse, so what control has passed before, it passes again.
-        let insts = flow.body[block].insts();
-        let mut reach =
-            Reach { is_entered, executed: old.executed.saturating_sub(1), exits: Exits::NONE };
-        for &id in &insts[reach.executed as usize..] {
-            let may_stop = function.may_stop(id);
-            if may_stop && is_undefined(solver, function, id) {
-                return reach;
-            }
-            reach.executed += 1;
-            // An `invoke` may still unwind.
-            let is_last = reach.executed as usize == insts.len();
-            if may_stop
-                && !is_last
-                && function.call(id).is_some()
-                && solver.call_has::<NoReturn>(function.site(id))
-            {
-                return reach;
+        let (outline, stops) = function.stops.of(block);
+        let passed = stops.partition_point(|stop| stop.index + 1 < old.executed);
+        for &Stop { index, reason } in &stops[passed..] {
+            let (stops_here, executed) = match reason {
+                Reason::Operand { operand, forbids_zero } => {
+                    let values = defined_values(solver, function, operand);
+                    let is_zero = || values.is_zero(&flow.module.cx);
+                    (values == Potential::Nothing || forbids_zero && is_zero(), index)
+                }
+                Reason::Body(callee) => (solver.get::<NoReturn>(callee), index + 1),
+                Reason::Call(call) => (solver.call_has::<NoReturn>(function.site(call)), index + 1),
+            };
+            if stops_here {
+                return Reach { is_entered, executed, exits: Exits::NONE };
             }
         }
-        reach.exits = exits(solver, function, insts[insts.len() - 1]);
-        reach
+        let exits = match outline.leaving {
+            Leaving::Freely => Exits::All,
+            Leaving::Branch { condition, then, otherwise } => {
+                match defined_values(solver, function, condition) {
+                    Potential::Ints(set) => {
+                        Exits::NONE.with(if set.contains(1) { then } else { otherwise })
+                    }
+                    _ => Exits::All,
+                }
+            }
+            Leaving::Through(terminator) => exits(solver, function, terminator),
+        };
+        Reach { is_entered, executed: outline.length, exits }
     }
 }
 
-fn is_undefined(solver: &mut Solver, function: &Function, id: InstId) -> bool {
-    let (program, inst) = (solver.program, &function.flow.body[id]);
-    // Whether the operand can only be poison, `undef` or, if that is forbidden, zero.
-    let mut is_bad = |position: Position, forbids_zero: bool| {
-        let values = solver.get::<Values>(position).defined();
-        values == Potential::Nothing || forbids_zero && values.is_zero(&program.module.cx)
-    };
-    let forbids_null = |position| !function.flow.null_is_valid(program.type_of(position));
-    match &inst.op {
-        Op::Load(_) | Op::Store(_) | Op::CmpXchg { .. } | Op::AtomicRmw(..) => {
-            let address = function.address(id);
-            !inst.is_volatile()
-                && is_bad(address, forbids_null(address))
-                && function
-                    .flow
-                    .body
-                    .accessed_type(&program.module.cx, inst)
-                    .is_some_and(|ty| program.module.layout.store_size(ty) > 0)
-        }
-        Op::Binary(BinOp::UDiv | BinOp::SDiv | BinOp::URem | BinOp::SRem) => {
-            is_bad(function.operand(id, 1), true)
-        }
-        Op::Br if inst.operands.len() == 1 => false,
-        Op::Br | Op::Switch => is_bad(function.operand(id, 0), false),
-        Op::Ret if !inst.operands.is_empty() => {
-            let attrs = &program.module.cx[function.definition.attrs.get(AttrPosition::Return)];
-            attrs.has(AttrKind::NoUndef)
-                && is_bad(function.operand(id, 0), attrs.has(AttrKind::NonNull))
-        }
-        Op::Call(_) | Op::Invoke(_) => {
-            let call = program.call_info(function.site(id));
-            match call.intrinsic {
-                Some(Intrinsic::Assume) => return is_bad(function.operand(id, 1), true),
-                Some(_) => return false,
-                None => {}
-            }
-            let callee = function.operand(id, 0);
-            call.described.target.is_none() && is_bad(callee, forbids_null(callee))
-                || (1..=call.described.call.arg_count as usize).any(|index| {
-                    let argument = function.operand(id, index);
-                    let is_nonnull =
-                        || program.attr_sets(argument).any(|set| set.has(AttrKind::NonNull));
-                    program.is_noundef(argument)
-                        && is_bad(argument, program.has_promises(argument) && is_nonnull())
-                })
-        }
-        _ => false,
+/// The leader is asked first, which mostly spares a look at the operand's own position.
+#[inline]
+fn defined_values(solver: &mut Solver, function: &Function, operand: Tested) -> Potential {
+    let [position, leader] = operand.positions(function);
+    match solver.get::<Values>(leader).defined() {
+        values if values == Potential::Anything || leader == position => values,
+        _ => solver.get::<Values>(position).defined(),
     }
 }
 
 fn exits(solver: &mut Solver, function: &Function, terminator: InstId) -> Exits {
     let (cx, inst) = (&solver.program.module.cx, &function.flow.body[terminator]);
     match (&inst.op, &inst.operands[..]) {
-        (Op::Br, &[_, Value::Block(then), Value::Block(otherwise)]) => {
-            match solver.get::<Values>(function.operand(terminator, 0)).defined() {
-                Potential::Ints(set) => {
-                    Exits::NONE.with(if set.contains(1) { then } else { otherwise })
-                }
-                _ => Exits::All,
-            }
-        }
         (Op::Switch, &[_, Value::Block(default), ..]) => {
             let Potential::Ints(set) =
                 solver.get::<Values>(function.operand(terminator, 0)).defined()
@@ -267,10 +227,15 @@ pub(crate) fn find_live_code(solver: &mut Solver) -> FixedBitSet {
     let program = solver.program;
     let mut live = FixedBitSet::with_capacity(program.position_count());
     for function in program.bottom_up.iter().rev().map(|&id| &program[id]) {
-        for &block in function.flow.cfg.reverse_postorder() {
-            let executed = solver.reach(function, block).executed as usize;
-            let insts = function.flow.body[block].insts().iter().take(executed);
-            live.extend(insts.map(|&inst| function.result(inst).index()));
+        let (flow, body) = (&function.flow, function.flow.body);
+        live.insert_range(function.results());
+        let unreachable = body.blocks().iter().filter(|&&block| !flow.cfg.is_reachable(block));
+        for &block in flow.cfg.reverse_postorder().iter().chain(unreachable) {
+            let executed = solver.reach(function, block).executed;
+            if executed == 0 || executed < function.stops.of(block).0.length {
+                let dead = &body[block].insts()[executed as usize..];
+                dead.iter().for_each(|&inst| live.remove(function.result(inst).index()));
+            }
         }
     }
     live

@@ -9,7 +9,7 @@
 //! not take part in a write.
 
 use irvet_ir::attr::ModRef;
-use irvet_ir::{AttrKind, AttrPosition, ConstKind, Op};
+use irvet_ir::{AttrKind, AttrPosition, ConstKind, Op, Value};
 
 use super::origins::{Origin, OriginSet};
 use super::{Origins, PointerUsage, Usage};
@@ -21,6 +21,24 @@ pub(crate) struct NoAlias;
 impl Deduction for NoAlias {
     type Key = Position;
     type State = bool;
+
+    /// Most arguments come from memory or from a parameter that is shared, and need no state.
+    #[inline]
+    fn shortcut(solver: &mut Solver, position: Position) -> Option<bool> {
+        let program = solver.program;
+        let Place::Operand { site, operand, .. } = program.place(position) else { return None };
+        let function = &program[site.function];
+        let is_shared = match function.flow.root(program.inst(site).operands[operand as usize]) {
+            _ if program.has_promises(position) => false,
+            Value::Param(param) => !solver.get::<Self>(function.param(param)),
+            Value::Inst(root) => {
+                matches!(function.flow.body[root].op, Op::Load(_))
+                    && program.objects.slot_of(function.site(root)).is_none()
+            }
+            _ => false,
+        };
+        is_shared.then(|| is_untouched(solver.argument_usage(site, operand - 1)))
+    }
 
     fn update(solver: &mut Solver, position: Position, _: bool) -> bool {
         let program = solver.program;

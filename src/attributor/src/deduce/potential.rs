@@ -140,6 +140,8 @@ impl ValueSet {
 }
 
 impl Lattice for ValueSet {
+    const WORST: Option<Self> = Some(Self::ANYTHING);
+
     fn best() -> Self {
         Potential::Nothing.into()
     }

@@ -2,7 +2,7 @@
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 use irvet_analysis::Components;
-use irvet_ir::{AttrKind, AttrPosition, Buckets, ConstKind, GlobalId, Module};
+use irvet_ir::{AttrKind, AttrPosition, Buckets, ConstKind, GlobalId, Module, TailKind};
 
 use super::operands::{self, Numbering};
 use super::{FuncId, Function, FunctionIds, Objects, Program};
@@ -79,6 +79,10 @@ impl<'m> Program<'m> {
                 let call = &self[caller].calls[index];
                 let (site, Some(callee)) = (call.site, call.named) else { continue };
                 if call.described.target.is_some() && self[caller].is_editable {
+                    let is_rigid = call.has_bundles
+                        || self[caller].traits.makes_must_tail_call
+                            && call.described.call.tail == Some(TailKind::MustTail);
+                    self.functions[callee].traits.is_called_rigidly |= is_rigid;
                     self.functions[callee].callers.push(site);
                 } else {
                     self.functions[callee].is_open = true;

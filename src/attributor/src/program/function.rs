@@ -1,7 +1,6 @@
 //! A function with a body: its structure, its positions and its calls.
 
 use cranelift_entity::EntityRef;
-use fixedbitset::FixedBitSet;
 use irvet_analysis::allocation::AllocatorCall;
 use irvet_analysis::{Flow, Local};
 use irvet_ir::{
@@ -9,7 +8,7 @@ use irvet_ir::{
     Module, Op, ParamId, TailKind, Use, Value,
 };
 
-use super::{BlockKey, Callback, FuncId, FunctionIds, Place, Position, Site};
+use super::{BlockKey, Callback, FuncId, FunctionIds, Place, Position, Site, Stops};
 
 pub(crate) struct Function<'m> {
     pub(crate) id: FuncId,
@@ -24,12 +23,14 @@ pub(crate) struct Function<'m> {
     pub(super) operands: Vec<Position>,
     /// By instruction id.
     pub(super) entries: Vec<Indices>,
-    pub(super) may_stop: FixedBitSet,
+    pub(crate) stops: Stops,
     /// The reachable loads and stores that are neither volatile nor atomic.
     pub(crate) accesses: Vec<InstId>,
     /// The other reachable instructions that touch memory or unwind, but for calls.
     pub(crate) special: Vec<InstId>,
     pub(crate) calls: Vec<Call<'m>>,
+    /// Those of them that have no target.
+    pub(crate) indirect_calls: Vec<InstId>,
     pub(crate) rets: Vec<InstId>,
     pub(crate) allocas: Vec<InstId>,
     /// The reachable calls that name this function with its own type.
@@ -62,6 +63,8 @@ pub(crate) struct Traits {
     pub(crate) restores_stack: bool,
     pub(crate) has_funclets: bool,
     pub(crate) has_block_address: bool,
+    /// One of its callers has operand bundles, or is `musttail`.
+    pub(crate) is_called_rigidly: bool,
 }
 
 /// A reachable call, with the answers that are asked of it again and again.
@@ -111,10 +114,11 @@ impl<'m> Function<'m> {
             first_block: BlockKey::default(),
             operands: Vec::new(),
             entries: vec![Indices { operands: 0, call: u32::MAX }; flow.body.inst_id_bound()],
-            may_stop: FixedBitSet::new(),
+            stops: Stops::default(),
             accesses: Vec::new(),
             special: Vec::new(),
             calls: Vec::new(),
+            indirect_calls: Vec::new(),
             rets: Vec::new(),
             allocas: Vec::new(),
             callers: Vec::new(),
@@ -193,6 +197,7 @@ impl<'m> Function<'m> {
                     traits.calls_returns_twice |= call.has(AttrKind::ReturnsTwice);
                     traits.restores_stack |= call.intrinsic == Some(Intrinsic::StackRestore);
                     entry.call = self.calls.len() as u32;
+                    self.indirect_calls.extend(described.target.is_none().then_some(id));
                     self.calls.push(call);
                 }
             }
@@ -222,12 +227,6 @@ impl<'m> Function<'m> {
                 described.target.map(|(_, target)| target.attrs.get(at)).unwrap_or_default(),
             ]
         })
-    }
-
-    /// Whether it is worth asking if `inst` is undefined or never returns.
-    #[inline]
-    pub(crate) fn may_stop(&self, inst: InstId) -> bool {
-        self.may_stop.contains(inst.index())
     }
 
     /// `None` unless `inst` is a reachable call.
@@ -263,6 +262,12 @@ impl<'m> Function<'m> {
 
     pub(crate) fn params(&self) -> impl Iterator<Item = (ParamId, Position)> + '_ {
         self.flow.body.params().map(|param| (param, self.param(param)))
+    }
+
+    /// The positions of all instructions, placed or not.
+    pub(crate) fn results(&self) -> std::ops::Range<usize> {
+        let first = self.result(InstId::new(0)).index();
+        first..first + self.flow.body.inst_id_bound()
     }
 
     #[inline]

@@ -82,23 +82,3 @@ pub(super) fn follow(
         _ => return,
     };
 }
-
-/// Whether liveness should look at the instruction. An access through a step, or through a pointer
-/// that was loaded from unknown memory, is not worth it.
-pub(super) fn may_stop(
-    function: &Function,
-    positions: &Positions,
-    id: InstId,
-    operands: &[Position],
-) -> bool {
-    let inst = &function.flow.body[id];
-    match inst.op {
-        Op::Binary(op) => matches!(op, BinOp::UDiv | BinOp::SDiv | BinOp::URem | BinOp::SRem),
-        Op::Call(_) | Op::Invoke(_) | Op::Br | Op::Switch | Op::Ret => true,
-        _ if inst.op.access().is_some() => {
-            let address = operands[usize::from(matches!(inst.op, Op::Store(_)))];
-            positions[address].leader == address.into()
-        }
-        _ => false,
-    }
-}

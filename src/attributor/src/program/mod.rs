@@ -12,6 +12,7 @@ mod function;
 mod leaders;
 mod objects;
 mod operands;
+mod stops;
 
 use std::ops::Index;
 
@@ -25,6 +26,7 @@ use irvet_ir::{
 pub(crate) use self::callbacks::Callback;
 pub(crate) use self::function::{Call, Function};
 pub(crate) use self::objects::{Objects, Reaching, SlotId, Source};
+pub(crate) use self::stops::{Leaving, Reason, Stop, Stops, Tested};
 use crate::threads::Threads;
 
 /// A function that has a body.

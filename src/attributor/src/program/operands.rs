@@ -5,7 +5,6 @@
 //! solver needs no notion of flow.
 
 use cranelift_entity::EntityRef;
-use fixedbitset::FixedBitSet;
 use irvet_analysis::pointer::GlobalAddress;
 use irvet_analysis::{Local, ScopedTable, fold};
 use irvet_ir::{
@@ -15,7 +14,7 @@ use irvet_ir::{
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{Callback, Entry, FuncId, Function, Place, Position, Positions, leaders};
+use super::{Callback, Entry, FuncId, Function, Place, Position, Positions, Stops, leaders};
 
 /// How many `and`s and `or`s of a condition are taken apart.
 const MAX_CONDITION_DEPTH: u32 = 3;
@@ -99,7 +98,6 @@ pub(super) fn number(function: &mut Function) -> Numbering {
         ),
         current: ScopedTable::new(locals().map(|local| function.local(local)).collect()),
         operands,
-        may_stop: FixedBitSet::with_capacity(flow.body.inst_id_bound()),
     };
     walk.add(Place::Return(function.id), cx.signature(function.definition.ty).ret);
     for value in locals().map(|local| flow.value(local)) {
@@ -119,8 +117,9 @@ pub(super) fn number(function: &mut Function) -> Numbering {
             .mentions
             .extend(constants.filter(|&id| matches!(cx[id].kind, ConstKind::BlockAddress(..))));
     }
-    let Walk { found, operands, may_stop, .. } = walk;
-    (function.operands, function.may_stop) = (operands, may_stop);
+    let Walk { found, operands, .. } = walk;
+    function.operands = operands;
+    function.stops = Stops::new(function, &found.positions);
     found
 }
 
@@ -131,7 +130,6 @@ struct Walk<'a> {
     /// The position that each local has here.
     current: ScopedTable<Position>,
     operands: Vec<Position>,
-    may_stop: FixedBitSet,
 }
 
 impl Walk<'_> {
@@ -184,10 +182,6 @@ impl Walk<'_> {
             }
             let operands = &self.operands[self.function.entries[id.index()].operands as usize..];
             leaders::follow(self.function, &mut self.found.positions, id, operands);
-            self.may_stop.set(
-                id.index(),
-                leaders::may_stop(self.function, &self.found.positions, id, operands),
-            );
             if intrinsic == Some(Intrinsic::Assume) {
                 let mut conditions = Conditions::new();
                 self.conditions(inst.args()[0], true, MAX_CONDITION_DEPTH, &mut conditions);

@@ -5,7 +5,7 @@
 //! operand of a `ret` only if some caller uses the result. A store to a tracked object is needed
 //! only if something that may read it is. So a value that is only passed around in a cycle goes.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::{EntityRef, PrimaryMap};
 use fixedbitset::FixedBitSet;
 use irvet_analysis::allocation::AllocatorCall;
 use irvet_analysis::pointer::constant_word;
@@ -25,58 +25,72 @@ pub(super) struct Needed {
     marks: FixedBitSet,
 }
 
-struct Marker<'a, 'p> {
-    solver: &'a mut Solver<'p>,
-    /// `None` for a function that stays as it is.
-    edits: SecondaryMap<FuncId, Option<&'a BodyEdits>>,
+/// Takes the functions in the order of their ids, each while it is in the cache from being planned.
+pub(super) struct Marking {
+    /// Of the functions so far. `None` for one that stays as it is.
+    edits: PrimaryMap<FuncId, Option<BodyEdits>>,
+    /// The writes that are needed only if something reads them.
+    optional: FxHashSet<Site>,
     /// The slots whose stores are needed once the key is.
     slots_read: FxHashMap<Site, SmallVec<[SlotId; 1]>>,
     marked_slots: FixedBitSet,
     marks: FixedBitSet,
     pending: Vec<Position>,
+    /// Marked in a function whose edits were not yet known.
+    postponed: Vec<Position>,
 }
 
-impl Needed {
-    pub(super) fn find(solver: &mut Solver, options: &Options, bodies: &[BodyEdits]) -> Self {
-        let program = solver.program;
-        let mut marker = Marker {
-            solver,
-            edits: SecondaryMap::with_capacity(program.functions.len()),
+impl Marking {
+    pub(super) fn new(program: &Program, options: &Options) -> Self {
+        let mut marking = Self {
+            edits: PrimaryMap::with_capacity(program.functions.len()),
+            optional: FxHashSet::default(),
             slots_read: FxHashMap::default(),
             marked_slots: FixedBitSet::with_capacity(program.objects.slots.len()),
             marks: FixedBitSet::with_capacity(program.position_count()),
             pending: Vec::new(),
+            postponed: Vec::new(),
         };
-        bodies.iter().for_each(|edits| marker.edits[edits.id] = Some(edits));
-        let mut optional = FxHashSet::<Site>::default();
         if options.allows(Feature::DeadStores) {
-            optional.extend(&program.objects.unread_writes);
+            marking.optional.extend(&program.objects.unread_writes);
             for (id, slot) in &program.objects.slots {
                 let Some(readers) = &slot.readers else { continue };
-                optional.extend(&slot.stores);
-                readers
-                    .iter()
-                    .for_each(|&reader| marker.slots_read.entry(reader).or_default().push(id));
+                marking.optional.extend(&slot.stores);
+                for &reader in readers {
+                    marking.slots_read.entry(reader).or_default().push(id);
+                }
             }
         }
-        optional.extend(bodies.iter().flat_map(|edits| {
-            edits
-                .stack_blocks
-                .iter()
-                .flat_map(|block| &block.frees)
-                .map(|&free| program[edits.id].site(free))
-        }));
-        for function in program.functions.values() {
-            if marker.solver.is_called(function.id) {
-                marker.mark_roots(function, options, &optional);
-            }
-            while let Some(position) = marker.pending.pop() {
-                marker.follow(position);
-            }
-        }
-        Self { marks: marker.marks }
+        marking
     }
 
+    pub(super) fn add(&mut self, solver: &mut Solver, options: &Options, edits: Option<BodyEdits>) {
+        let function = &solver.program[self.edits.next_key()];
+        let blocks = edits.iter().flat_map(|edits| &edits.stack_blocks);
+        self.optional
+            .extend(blocks.flat_map(|block| &block.frees).map(|&free| function.site(free)));
+        self.edits.push(edits);
+        if solver.is_called(function.id) {
+            self.mark_roots(solver, function, options);
+        }
+        while let Some(position) = self.pending.pop() {
+            match position.index() < function.results().end {
+                true => self.follow(solver, position),
+                false => self.postponed.push(position),
+            }
+        }
+    }
+
+    /// Also gives back the edits.
+    pub(super) fn finish(mut self, solver: &mut Solver) -> (Needed, Vec<BodyEdits>) {
+        while let Some(position) = self.pending.pop().or_else(|| self.postponed.pop()) {
+            self.follow(solver, position);
+        }
+        (Needed { marks: self.marks }, Vec::from(self.edits).into_iter().flatten().collect())
+    }
+}
+
+impl Needed {
     pub(super) fn contains(&self, position: Position) -> bool {
         self.marks.contains(position.index())
     }
@@ -118,16 +132,16 @@ fn marked_slot(program: &Program, site: Site) -> Option<Position> {
     matches!(program.inst(slot).op, Op::Alloca { .. }).then(|| program.result(slot))
 }
 
-impl Marker<'_, '_> {
+impl Marking {
     fn mark(&mut self, position: Position) {
         if !self.marks.put(position.index()) {
             self.pending.push(position);
         }
     }
 
-    fn mark_roots(&mut self, function: &Function, options: &Options, optional: &FxHashSet<Site>) {
-        let program = self.solver.program;
-        let (edits, is_fixed) = (self.edits[function.id], !can_change(program, function));
+    fn mark_roots(&mut self, solver: &mut Solver, function: &Function, options: &Options) {
+        let program = solver.program;
+        let is_fixed = !can_change(program, function);
         if is_fixed || !options.allows(Feature::DeadArguments) {
             function.params().for_each(|(_, param)| self.mark(param));
         }
@@ -135,14 +149,14 @@ impl Marker<'_, '_> {
             self.mark(function.returned());
         }
         for &block in function.flow.cfg.reverse_postorder() {
-            let executed = self.solver.reach(function, block).executed as usize;
+            let executed = solver.reach(function, block).executed as usize;
             for &id in &function.flow.body[block].insts()[..executed] {
                 let site = function.site(id);
-                let is_optional = edits.is_some_and(|edits| {
+                let is_optional = self.edits[function.id].as_ref().is_some_and(|edits| {
                     matches!(program.inst(site).op, Op::Store(_) | Op::Call(_))
-                        && optional.contains(&site)
+                        && self.optional.contains(&site)
                         || options.allows(Feature::DeadInstructions)
-                            && self.has_no_effect(function, edits, id)
+                            && Self::has_no_effect(solver, function, edits, id)
                 });
                 if !is_optional {
                     self.mark(function.result(id));
@@ -151,9 +165,13 @@ impl Marker<'_, '_> {
         }
     }
 
-    fn has_no_effect(&mut self, function: &Function, edits: &BodyEdits, id: InstId) -> bool {
-        let (program, site, inst) =
-            (self.solver.program, function.site(id), &function.flow.body[id]);
+    fn has_no_effect(
+        solver: &mut Solver,
+        function: &Function,
+        edits: &BodyEdits,
+        id: InstId,
+    ) -> bool {
+        let (program, site, inst) = (solver.program, function.site(id), &function.flow.body[id]);
         match &inst.op {
             _ if inst.ty == TypeId::TOKEN
                 || inst.flags.intersects(Flags::VOLATILE | Flags::SWIFTERROR | Flags::INALLOCA) =>
@@ -175,9 +193,9 @@ impl Marker<'_, '_> {
                 }
                 marked_slot(program, site).is_some()
                     || matches!(function.allocator_call(id), Some(AllocatorCall::Allocate { .. }))
-                    || self.solver.call_has::<WillReturn>(site)
-                        && self.solver.call_has::<NoUnwind>(site)
-                        && !may_write(self.solver.call_effects(site))
+                    || solver.call_has::<WillReturn>(site)
+                        && solver.call_has::<NoUnwind>(site)
+                        && !may_write(solver.call_effects(site))
             }
             Op::Store(_) | Op::Fence(_) | Op::CmpXchg { .. } | Op::AtomicRmw(..) | Op::VaArg => {
                 false
@@ -186,10 +204,10 @@ impl Marker<'_, '_> {
         }
     }
 
-    fn mark_operand(&mut self, site: Site, index: usize) {
-        let program = self.solver.program;
+    fn mark_operand(&mut self, program: &Program, site: Site, index: usize) {
         let operand = program.inst(site).operands[index];
-        let value = self.edits[site.function].map_or(operand, |edits| edits.resolve(operand));
+        let value =
+            self.edits[site.function].as_ref().map_or(operand, |edits| edits.resolve(operand));
         let Some(position) = program[site.function].position(value) else { return };
         self.mark(position);
         if let Value::Inst(inst) = value
@@ -199,40 +217,41 @@ impl Marker<'_, '_> {
         }
     }
 
-    fn follow(&mut self, position: Position) {
-        let program = self.solver.program;
+    fn follow(&mut self, solver: &mut Solver, position: Position) {
+        let program = solver.program;
         match program.place(position) {
             Place::Return(function) => {
                 for ret in program[function].rets.iter().map(|&ret| program[function].site(ret)) {
-                    if !program.inst(ret).operands.is_empty() && self.solver.is_live(ret) {
-                        self.mark_operand(ret, 0);
+                    if !program.inst(ret).operands.is_empty() && solver.is_live(ret) {
+                        self.mark_operand(program, ret, 0);
                     }
                 }
             }
             Place::Param(function, param) => {
                 for &call in &program[function].callers {
                     if self.marks.contains(program.result(call).index()) {
-                        self.mark_operand(call, param.index() + 1);
+                        self.mark_operand(program, call, param.index() + 1);
                     }
                 }
             }
-            Place::Inst(site) => self.follow_inst(site),
+            Place::Inst(site) => self.follow_inst(solver, site),
             place => unreachable!("{place:?} is never marked"),
         }
     }
 
-    fn follow_inst(&mut self, site: Site) {
-        let (program, function) = (self.solver.program, &self.solver.program[site.function]);
+    fn follow_inst(&mut self, solver: &mut Solver, site: Site) {
+        let (program, function) = (solver.program, &solver.program[site.function]);
         let inst = program.inst(site);
         match inst.op {
             Op::Ret => {}
             Op::Br | Op::Switch
                 if self.edits[site.function]
+                    .as_ref()
                     .is_some_and(|edits| edits.control.becomes_jump(site.inst)) => {}
             Op::Phi => {
                 for (index, (_, from)) in inst.incoming().enumerate() {
-                    if self.solver.is_edge_live(function, from, function.flow.block(site.inst)) {
-                        self.mark_operand(site, 2 * index);
+                    if solver.is_edge_live(function, from, function.flow.block(site.inst)) {
+                        self.mark_operand(program, site, 2 * index);
                     }
                 }
             }
@@ -245,7 +264,7 @@ impl Marker<'_, '_> {
                     if param.is_none_or(|(callee, param)| {
                         self.marks.contains(callee.param(ParamId::new(param)).index())
                     }) {
-                        self.mark_operand(site, index);
+                        self.mark_operand(program, site, index);
                     }
                 }
             }
@@ -258,7 +277,7 @@ impl Marker<'_, '_> {
                     &program.objects.slots[slot].stores[..]
                 };
                 for &store in stores {
-                    if self.solver.may_run(store) {
+                    if solver.may_run(store) {
                         self.mark(program.result(store));
                     }
                 }

@@ -52,19 +52,19 @@ pub(crate) fn plan(
         return Rewrites::default();
     }
     let program = solver.program;
-    let may_test = !specialize::address_is_hidden(solver);
-    let options =
-        &options.clone().retaining(|feature| may_test || feature != Feature::SpecializeCalls);
-    let mut bodies = Vec::with_capacity(program.functions.len());
-    for function in program.functions.values().filter(|function| function.is_editable) {
-        if solver.is_called(function.id) {
-            bodies.push(BodyEdits::plan(solver, function, options, statistics));
-        }
+    let mut marking = dead_code::Marking::new(program, options);
+    for function in program.functions.values() {
+        let edits = (function.is_editable && solver.is_called(function.id))
+            .then(|| BodyEdits::plan(solver, function, options, statistics));
+        statistics.time_feature(Feature::DeadInstructions, || marking.add(solver, options, edits));
     }
-    let needed = statistics.time_feature(Feature::DeadInstructions, || {
-        dead_code::Needed::find(solver, options, &bodies)
-    });
+    let (needed, mut bodies) = marking.finish(solver);
     bodies.iter_mut().for_each(|edits| needed.remove_the_rest(solver, edits, statistics));
+    if options.allows(Feature::SpecializeCalls) {
+        let count = statistics
+            .time_feature(Feature::SpecializeCalls, || specialize::plan(solver, &mut bodies));
+        statistics.add(Feature::SpecializeCalls, count);
+    }
     let interfaces = bodies
         .iter()
         .filter_map(|edits| signatures::plan(solver, edits, &needed, options, statistics));
@@ -116,7 +116,7 @@ impl BodyEdits {
         options: &Options,
         statistics: &mut Statistics,
     ) -> Self {
-        use Feature::{HeapToStack, SimplifyValues, SpecializeCalls};
+        use Feature::{HeapToStack, SimplifyValues};
         Self {
             id: function.id,
             function: function.flow.function,
@@ -136,13 +136,7 @@ impl BodyEdits {
                 Vec::len,
             ),
             removed: Vec::new(),
-            dispatches: planned(
-                SpecializeCalls,
-                options,
-                statistics,
-                || specialize::plan(solver, function),
-                Vec::len,
-            ),
+            dispatches: Vec::new(),
         }
     }
 

@@ -5,7 +5,7 @@ use irvet_ir::attr::{MemoryEffects, MemoryLocation, ModRef};
 use irvet_ir::signature::{NewParam, Repair, SignatureChange, change_signatures};
 use irvet_ir::{
     Attr, AttrKind, AttrList, AttrPosition, Builder, CallingConv, Context, GlobalId, InstId,
-    Module, ParamId, TailKind, TypeId, Value,
+    Module, ParamId, TypeId, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -41,12 +41,7 @@ pub(super) fn can_change(program: &Program, function: &Function) -> bool {
                 .iter()
                 .all(|&kind| !function.param_attrs(param).has(kind))
         })
-        && function.callers.iter().all(|&site| {
-            let call = program.call_info(site);
-            !call.has_bundles
-                && (!program[site.function].traits.makes_must_tail_call
-                    || call.described.call.tail != Some(TailKind::MustTail))
-        })
+        && !function.traits.is_called_rigidly
 }
 
 pub(super) fn plan(

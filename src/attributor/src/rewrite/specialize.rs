@@ -5,6 +5,7 @@ use irvet_ir::{
     AttrKind, Body, ConstId, Context, Inst, InstId, IntPred, MdKind, Op, TailKind, TypeId, Value,
 };
 
+use super::BodyEdits;
 use crate::deduce::{Potential, Values};
 use crate::program::Function;
 use crate::solver::Solver;
@@ -16,14 +17,26 @@ pub(super) struct Dispatch {
     callees: Vec<ConstId>,
 }
 
-pub(super) fn plan(solver: &mut Solver, function: &Function) -> Vec<Dispatch> {
-    let indirect = function.calls.iter().filter(|call| call.described.target.is_none());
-    indirect.filter_map(|call| dispatch(solver, function, call.site.inst)).collect()
+/// Adds the dispatches to `bodies`, and says how many they are.
+pub(super) fn plan(solver: &mut Solver, bodies: &mut [BodyEdits]) -> usize {
+    let (program, mut is_hidden, mut count) = (solver.program, None, 0);
+    for edits in bodies {
+        let function = &program[edits.id];
+        for &call in &function.indirect_calls {
+            if let Some(found) = dispatch(solver, function, call)
+                && !*is_hidden.get_or_insert_with(|| address_is_hidden(solver))
+            {
+                edits.dispatches.push(found);
+                count += 1;
+            }
+        }
+    }
+    count
 }
 
 /// Whether the input promises that some constant pointer's address is not looked at. A test of the
 /// callee might then break that promise.
-pub(super) fn address_is_hidden(solver: &mut Solver) -> bool {
+fn address_is_hidden(solver: &mut Solver) -> bool {
     let program = solver.program;
     let hides = |position| {
         program.has_promises(position)
@@ -34,8 +47,8 @@ pub(super) fn address_is_hidden(solver: &mut Solver) -> bool {
             let mut arguments =
                 function.callers.iter().map(|&call| program.argument(call, param.as_u32()));
             program.is_pointer(position)
-                && (hides(position) || arguments.any(hides))
                 && matches!(solver.get::<Values>(position).defined(), Potential::Constants(_))
+                && (hides(position) || arguments.any(hides))
         })
     })
 }

@@ -20,7 +20,7 @@
 //! Step 3 is optimistic, which is sound for facts that follow from the past of a run, by induction
 //! on its length. The facts of step 2 follow from its future, and an optimistic fixpoint would let
 //! them prove themselves: "`p` is not null, so the test for null is dead, so the load of `p` is
-//! sure to run". That is why they are settled first.
+//! sure to run". That is why they are settled apart, and never from the solver's states.
 
 mod annotate;
 mod context;
@@ -66,24 +66,46 @@ fn plan(
     statistics: &mut Statistics,
 ) -> (Annotations, Rewrites) {
     let program = statistics.time_step(Step::Positions, || Program::new(module, options));
+    if program.threads.are_worthwhile() {
+        return plan_side_by_side(&program, options, statistics);
+    }
     let context = statistics.time_step(Step::Context, || context::explore(&program));
-    let mut solver = statistics.time_step(Step::Liveness, || Solver::new(&program, &context));
-    let plans = if program.threads.are_worthwhile() && options.rewrites() {
-        let (mut second, mut of_second) = (solver.clone(), Statistics::new(options.timed));
-        second.work = Work::default();
-        let plans = rayon::join(
-            || annotate::plan(&mut solver, options, statistics),
-            || rewrite::plan(&mut second, options, &mut of_second),
-        );
-        of_second.work = second.work;
-        *statistics += &of_second;
-        plans
-    } else {
-        (
-            annotate::plan(&mut solver, options, statistics),
-            rewrite::plan(&mut solver, options, statistics),
-        )
-    };
+    let mut solver = statistics.time_step(Step::Liveness, || Solver::new(&program, Some(&context)));
+    let annotations = annotate::plan(&mut solver, options, statistics);
+    let rewrites = rewrite::plan(&mut solver, options, statistics);
     statistics.work += solver.work;
+    (annotations, rewrites)
+}
+
+/// Liveness cannot be shared among threads, so it is settled beside the context and not after it.
+/// The price is that a test for null which only the context decides then keeps both its arms.
+fn plan_side_by_side(
+    program: &Program,
+    options: &Options,
+    statistics: &mut Statistics,
+) -> (Annotations, Rewrites) {
+    let mut of_second = Statistics::new(options.timed);
+    let (mut solver, context) = rayon::join(
+        || statistics.time_step(Step::Liveness, || Solver::new(program, None)),
+        || of_second.time_step(Step::Context, || context::explore(program)),
+    );
+    solver.learn(&context);
+    let second = options.rewrites().then(|| solver.clone());
+    let plans = rayon::join(
+        || {
+            let annotations = annotate::plan(&mut solver, options, statistics);
+            statistics.work += solver.work;
+            drop(solver);
+            annotations
+        },
+        || {
+            let Some(mut second) = second else { return Rewrites::default() };
+            second.work = Work::default();
+            let rewrites = rewrite::plan(&mut second, options, &mut of_second);
+            of_second.work = second.work;
+            rewrites
+        },
+    );
+    *statistics += &of_second;
     plans
 }

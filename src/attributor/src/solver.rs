@@ -15,7 +15,7 @@ use cranelift_entity::EntityRef;
 use fixedbitset::FixedBitSet;
 
 use crate::context::Context;
-use crate::deduce::{self, Kind, Recursion, Tables};
+use crate::deduce::{self, Alignment, Dereferenceable, Kind, NoUndef, NonNull, Recursion, Tables};
 use crate::program::{BlockKey, FuncId, Position, Program};
 use crate::statistics::Work;
 
@@ -151,9 +151,10 @@ const MAX_DEPTH: u32 = 48;
 #[derive(Clone)]
 pub(crate) struct Solver<'p> {
     pub(crate) program: &'p Program<'p>,
-    /// `None` while the context is being explored. The solver then takes all reachable code to be
-    /// live and values to be unknown.
+    /// `None` until the context has been explored.
     pub(crate) context: Option<&'p Context>,
+    /// Whether all reachable code is taken to be live, and all values to be unknown.
+    pub(crate) is_structural: bool,
     /// The positions of the live instructions, once they are final.
     pub(crate) live: Option<FixedBitSet>,
     pub(crate) recursion: Recursion,
@@ -171,19 +172,30 @@ pub(crate) struct Solver<'p> {
 
 impl<'p> Solver<'p> {
     /// A solver that knows which code is live.
-    pub(crate) fn new(program: &'p Program<'p>, context: &'p Context) -> Self {
-        Self::start(program, Some(context))
+    pub(crate) fn new(program: &'p Program<'p>, context: Option<&'p Context>) -> Self {
+        Self::start(program, context, false)
     }
 
-    /// A solver that needs no context, and so can help to find it.
+    /// A solver that is quick to start, and so can help to find the context.
     pub(crate) fn structural(program: &'p Program<'p>) -> Self {
-        Self::start(program, None)
+        Self::start(program, None, true)
     }
 
-    fn start(program: &'p Program<'p>, context: Option<&'p Context>) -> Self {
+    /// Goes on with `context`. What was settled without it still holds, but the facts that it feeds
+    /// may now be stronger, and are found anew.
+    pub(crate) fn learn(&mut self, context: &'p Context) {
+        self.context = Some(context);
+        *NonNull::table(&mut self.tables) = Table::default();
+        *NoUndef::table(&mut self.tables) = Table::default();
+        *Alignment::table(&mut self.tables) = Table::default();
+        *Dereferenceable::table(&mut self.tables) = Table::default();
+    }
+
+    fn start(program: &'p Program<'p>, context: Option<&'p Context>, is_structural: bool) -> Self {
         let mut solver = Self {
             program,
             context,
+            is_structural,
             live: None,
             recursion: Recursion::default(),
             work: Work::default(),
@@ -195,7 +207,7 @@ impl<'p> Solver<'p> {
             reader: None,
             depth: 0,
         };
-        solver.live = context.map(|_| deduce::find_live_code(&mut solver));
+        solver.live = (!is_structural).then(|| deduce::find_live_code(&mut solver));
         solver.recursion = Recursion::new(&mut solver);
         solver
     }

@@ -1,4 +1,4 @@
-//! Sharing out work among threads, where that pays. No result depends on it.
+//! Sharing out work among threads, where that pays. No result depends on how many there are.
 
 use irvet_ir::Module;
 use rayon::prelude::*;

@@ -246,7 +246,7 @@ impl Solver<'_> {
     pub(crate) fn reach(&mut self, function: &Function, block: BlockId) -> Reach {
         if !function.flow.cfg.is_reachable(block) {
             Reach::best()
-        } else if self.context.is_none() {
+        } else if self.is_structural {
             Reach { is_entered: true, executed: u32::MAX, exits: Exits::All }
         } else {
             self.get::<BlockReach>(function.block_key(block))
@@ -260,7 +260,7 @@ impl Solver<'_> {
         if let Some(live) = &self.live {
             return live.contains(function.result(site.inst).index());
         }
-        if self.context.is_none() {
+        if self.is_structural {
             return function.flow.is_reachable(site.inst);
         }
         function.flow.index(site.inst)
@@ -274,7 +274,7 @@ impl Solver<'_> {
 
     #[inline]
     pub(crate) fn is_called(&mut self, function: FuncId) -> bool {
-        self.context.is_none() || !self.get::<Uncalled>(function)
+        self.is_structural || !self.get::<Uncalled>(function)
     }
 
     /// Whether `site` may run at all.

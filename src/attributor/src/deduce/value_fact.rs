@@ -130,11 +130,12 @@ fn of_context<F: ValueFact>(solver: &Solver, position: Position) -> F::State {
 /// What holds of the value before the attributes and metadata of `position` are applied to it.
 pub(super) fn derived<F: ValueFact>(solver: &mut Solver, position: Position) -> F::State {
     let program = solver.program;
-    let past_free = |solver: &mut Solver, state| match &solver.context {
-        Some(context) if F::USES_CONTEXT && context.may_be_freed(position) => {
-            F::carried(solver, state, Passage::PastFree)
+    let past_free = |solver: &mut Solver, state| {
+        let may_be_freed = || solver.context.is_none_or(|context| context.may_be_freed(position));
+        match F::USES_CONTEXT && may_be_freed() {
+            true => F::carried(solver, state, Passage::PastFree),
+            false => state,
         }
-        _ => state,
     };
     match program.place(position) {
         Place::Const(constant) => F::of_constant(program, constant),

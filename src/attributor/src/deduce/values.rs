@@ -26,7 +26,7 @@ impl Deduction for Values {
     #[inline]
     fn shortcut(solver: &mut Solver, position: Position) -> Option<ValueSet> {
         let program = solver.program;
-        let Some(leader) = program.leader(position).filter(|_| solver.context.is_some()) else {
+        let Some(leader) = program.leader(position).filter(|_| !solver.is_structural) else {
             return Some(ValueSet::ANYTHING);
         };
         if leader != position && solver.get::<Self>(leader).is_worst() {

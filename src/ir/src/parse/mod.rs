@@ -19,6 +19,7 @@ mod names;
 mod types;
 mod upgrade;
 
+use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -64,13 +65,15 @@ impl Reader {
     /// Parses and verifies a module. Unknown keywords and invalid debug info give warnings.
     pub fn read(&self, text: impl AsRef<[u8]>) -> Result<(Module, Vec<Diagnostic>)> {
         let (module, warnings) = self.parse_with_warnings(text.as_ref())?;
-        verified(&module, warnings).map(|warnings| (module, warnings))
+        verified(&module, text.as_ref(), warnings).map(|warnings| (module, warnings))
     }
 
     /// What [`Reader::read`] gives, and the module's text, which is printed while it is verified.
     pub fn reprint(&self, text: impl AsRef<[u8]>) -> Result<((Module, String), Vec<Diagnostic>)> {
-        let (module, warnings) = self.parse_with_warnings(text.as_ref())?;
-        let (printed, warnings) = rayon::join(|| module.to_text(), || verified(&module, warnings));
+        let text = text.as_ref();
+        let (module, warnings) = self.parse_with_warnings(text)?;
+        let (printed, warnings) =
+            rayon::join(|| module.to_text(), || verified(&module, text, warnings));
         Ok(((module, printed), warnings?))
     }
 
@@ -91,9 +94,16 @@ impl Reader {
 }
 
 /// Adds to the parser's `warnings`, if the module is valid.
-fn verified(module: &Module, mut warnings: Vec<Diagnostic>) -> Result<Vec<Diagnostic>> {
+fn verified(
+    module: &Module,
+    text: &[u8],
+    mut warnings: Vec<Diagnostic>,
+) -> Result<Vec<Diagnostic>> {
     verify(module)?;
-    warnings.extend(verify::verify_debug_info(module).err());
+    // Every spelling of debug info has these letters, and the text is the quicker to search.
+    if text.contains_str("dbg") {
+        warnings.extend(verify::verify_debug_info(module).err());
+    }
     Ok(warnings)
 }
 

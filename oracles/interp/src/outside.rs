@@ -143,6 +143,11 @@ impl<'p> Machine<'p> {
         self.object_for(pointer, Default::default())
     }
 
+    /// Whether a pointer is only an address. Having been passed as a parameter does not change that.
+    pub fn is_bare(&self, pointer: Cell) -> bool {
+        self.memory.object_of(pointer.origin) == ObjectId::NONE
+    }
+
     /// Whether no other object can lie where this one does. A `tail` call may reuse its caller's stack.
     pub fn holds_its_place(&self, object: &Object) -> bool {
         let is_given_up =

@@ -118,7 +118,7 @@ impl Duel<'_> {
         let is_anonymous = rights.is_empty() && old.is_live() && !is_function && old.size > 0
             || old.is_constant
                 && [old, new].iter().any(|object| object.address == Address::Insignificant);
-        let is_bare = self.target.rights(target).is_all() && target.origin == OriginId::NONE;
+        let is_bare = self.target.is_bare(target);
         if is_anonymous && is_function {
             let is_elsewhere = is_shared
                 && new.base < region::LOCAL

@@ -376,6 +376,16 @@ define void @f(ptr dead_on_return %p) null_pointer_is_valid {
   ret void
 }
 
+;; a bare address may be out of bounds under a promise too => sound
+declare void @g(ptr captures(ret: address, provenance))
+define void @f(ptr %p) {
+  %address = ptrtoint ptr %p to i64
+  %q = inttoptr i64 %address to ptr
+  %below = getelementptr i8, ptr %q, i64 -4
+  call void @g(ptr %below)
+  ret void
+}
+
 ;; a volatile load through a bare address reads memory, not a device => sound
 define i8 @f(ptr noalias %p) {
   %address = ptrtoint ptr %p to i64

@@ -6,7 +6,8 @@ use std::fmt::Write;
 use irvet_attributor::{Options, run};
 
 fn assert_linear(write: impl Fn(&mut String, usize) -> std::fmt::Result, expected: &str) {
-    let [small, large] = [500, 5000].map(|size| {
+    // Both are large enough for two solvers, which repeat some work.
+    let [small, large] = [1500, 15_000].map(|size| {
         let mut text = String::new();
         write(&mut text, size).unwrap();
         let mut module = irvet_ir::read(text).unwrap();

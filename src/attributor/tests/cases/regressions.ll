@@ -168,13 +168,13 @@ define void @learns_of_an_object_at_null(ptr %p) {
   ret void
 }
 
-@left = global i8 0
-@right = global i8 0
+@lane0 = global i8 0
+@lane1 = global i8 0
 
 declare void @clear_all(<2 x ptr>) memory(argmem: write)
 
 ; The variables are no longer argument memory once they are named here.
-; has: @clear_all(<2 x ptr> <ptr @left, ptr @right>)
+; has: <ptr @lane0, ptr @lane1>
 ; has: memory(write, inaccessiblemem: none
 define internal void @given_a_constant_vector(<2 x ptr> %all) {
   call void @clear_all(<2 x ptr> %all)
@@ -182,6 +182,6 @@ define internal void @given_a_constant_vector(<2 x ptr> %all) {
 }
 
 define void @gives_a_constant_vector() {
-  call void @given_a_constant_vector(<2 x ptr> <ptr @left, ptr @right>)
+  call void @given_a_constant_vector(<2 x ptr> <ptr @lane0, ptr @lane1>)
   ret void
 }

@@ -32,6 +32,11 @@ impl Duel<'_> {
             Outcome::Departed(mismatch) if self.source.decisions() > 0 => {
                 (self.try_other_behaviours(witness, mismatch), plain)
             }
+            Outcome::Departed(mismatch)
+                if let (None, Some(key)) = (mismatch.claim, self.world.abutting) =>
+            {
+                (Outcome::Departed(self.try_apart(witness, key, mismatch)), plain)
+            }
             Outcome::Agreed
                 if !self.target.inspections().is_empty() && self.source.decisions() == 0 =>
             {
@@ -82,6 +87,15 @@ impl Duel<'_> {
             }
         }
         Outcome::Inconclusive(Reason::Choice)
+    }
+
+    /// Labels `mismatch` if it needs the pointer `key` to have the address of a global.
+    fn try_apart(&mut self, witness: &Witness, key: Key, mismatch: Mismatch) -> Mismatch {
+        let mut apart = witness.clone();
+        apart.fix(key.on(Topic::Form), Form::Fresh as u64);
+        let is_needed = matches!(self.play(&apart, &Variation::default()), Outcome::Agreed);
+        self.play(witness, &Variation::default());
+        if is_needed { mismatch.at_equal_address() } else { mismatch }
     }
 
     /// The target has looked at an address that it promises not to capture. Did that matter?

@@ -128,6 +128,8 @@ pub struct Counterexample {
     pub claim: Option<ClaimSite>,
     /// The target's instruction at which the fault showed.
     pub location: Option<Location>,
+    /// Whether the source's run never ends.
+    pub source_hangs: bool,
     pub witness: Witness,
     pub(crate) rule: Rule,
 }

@@ -29,6 +29,13 @@ pub struct PipelineError {
 /// Far more than LLVM's five kinds of pass manager need.
 const MAX_NESTING: usize = 32;
 
+impl Pass {
+    /// `sroa` for `sroa<modify-cfg>`, and `globals-aa` for `require<globals-aa>`.
+    pub fn short_name(&self) -> &str {
+        if self.name == "require" { &self.options } else { &self.name }
+    }
+}
+
 impl Pipeline {
     /// The pipeline that changes nothing.
     pub fn verify() -> Self {

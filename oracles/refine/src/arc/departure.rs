@@ -77,6 +77,7 @@ impl Departure {
             label: is_faulty.then_some(FAULTY_SOURCE),
             claim,
             location: session.target.location(),
+            source_hangs: false,
             witness,
             rule,
         }

@@ -79,6 +79,7 @@ pub(crate) struct Mismatch {
     /// Whether the target is undefined, or yields poison or undef.
     pub(crate) is_ill_defined: bool,
     is_undef: bool,
+    source_hangs: bool,
 }
 
 const REFINEMENT: Rule = Rule {
@@ -91,6 +92,11 @@ impl Mismatch {
         Self { claim: Some(claim), ..self }
     }
 
+    /// It takes two pointers that are equal, but based on different objects.
+    pub(crate) fn at_equal_address(self) -> Self {
+        Self { label: Some("equal address"), ..self }
+    }
+
     pub(crate) fn found_with(self, witness: Witness) -> Counterexample {
         Counterexample {
             class: self.class,
@@ -101,6 +107,7 @@ impl Mismatch {
                 .claim
                 .filter(|claim| !matches!(claim.what, Claimed::Attr(_, kind) if kind.is_abi())),
             location: self.location,
+            source_hangs: self.source_hangs,
             rule: self.claim.map_or(self.rule, |claim| claim.rule()),
             witness,
         }
@@ -130,6 +137,7 @@ impl Duel<'_> {
             rule,
             is_ill_defined: culprit.is_ill_defined(),
             is_undef: culprit.is_exact_undef(),
+            source_hangs: false,
         }
     }
 
@@ -168,7 +176,7 @@ impl Duel<'_> {
                     (mismatch.claim, mismatch.label) = (None, Some("undef becomes poison"));
                 }
             }
-            Difference::Provenance(..) => mismatch.label = Some("equal address"),
+            Difference::Provenance(..) => mismatch = mismatch.at_equal_address(),
             Difference::Promise(claim) => mismatch.claim = Some(claim),
             Difference::AddedCall(at, _) => mismatch.location = at,
             // A pipeline may be meant to drop what nothing in the module uses.
@@ -223,9 +231,7 @@ impl Duel<'_> {
         {
             mismatch.label = Some("callee of a mustprogress function spins");
         }
-        if self.world.has_abutting && what.is_none() {
-            mismatch.label = Some("equal address");
-        }
+        mismatch.source_hangs = source_hangs;
         if self.source.has_copied_padding() && mismatch.is_undef && what.is_none() {
             (mismatch.class, mismatch.label) = (Class::Unclear, Some("padding of a byval copy"));
         }

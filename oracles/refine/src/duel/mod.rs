@@ -59,7 +59,8 @@ pub(crate) struct World {
     /// The integers that it has handed out.
     pub(crate) numbers: Vec<u64>,
     pub(crate) has_given_undef: bool,
-    pub(crate) has_abutting: bool,
+    /// The pointer that ends one object where a global starts, if there is one.
+    pub(crate) abutting: Option<Key>,
     pub(crate) is_answering_query: bool,
     exception: Option<Twin<Cell>>,
     /// The constructors that each side has yet to run, last first.

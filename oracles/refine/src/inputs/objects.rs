@@ -162,10 +162,10 @@ impl Duel<'_> {
             return Ok(None);
         };
         let end = self.address_of(global)?.source.bits;
-        if self.world.has_abutting || end < region::VISIBLE {
+        if self.world.abutting.is_some() || end < region::VISIBLE {
             return Ok(None);
         }
-        self.world.has_abutting = true;
+        self.world.abutting = Some(key);
         let start = self.add_object(
             &NewObject::new(ObjectKind::Outside, ROOMY_SIZE, 1),
             Some(end - ROOMY_SIZE),

@@ -4,13 +4,14 @@
 //! makes poison, where the fault is the new `noundef` beside it. So the target's new claims are
 //! undone one kind at a time, and what the counterexample cannot do without is the culprit.
 
-use irvet_ir::{AttrPosition, Module, Op, Value};
+use irvet_ir::{AttrKind, AttrPosition, Module, Op, Value};
 use irvet_refine::{Checker, ClaimSite, Claimed, Class, Options};
 
 use super::Failure;
 use super::ingredients::main_ingredient;
 use super::rewrite::{Rewrite, is_undef};
 use crate::fault::{Miscompilation, is_changed_behaviour};
+use crate::pipeline::Pass;
 use crate::{Fault, Property};
 
 #[derive(Clone, Debug)]
@@ -23,7 +24,7 @@ pub struct Diagnosis {
 
 pub fn diagnose(checker: &mut Checker, failure: &Failure) -> Diagnosis {
     let Failure { trial, source, .. } = failure;
-    let passes: Vec<&str> = trial.pipeline.passes().iter().map(|pass| pass.name.as_str()).collect();
+    let passes: Vec<&str> = trial.pipeline.passes().into_iter().map(Pass::short_name).collect();
     let suspect = match trial.property {
         Property::Refinement => passes.join(","),
         property => property.to_string(),
@@ -53,7 +54,14 @@ fn find_culprit(checker: &mut Checker, source: &Module, wrong: &mut Miscompilati
     let added = added_claims(checker, source, &wrong.isolated);
     let blamed = wrong.counterexample.claim;
     if blamed.is_some_and(|claim| added.contains(&claim) && !is_on_undef(&wrong.target, &claim)) {
-        return Culprit::NewClaim;
+        // A pass that computes a wrong value also draws wrong conclusions from it.
+        let mut bare = wrong.clone();
+        if !undo(checker, source, &mut bare, &added) || !is_changed_behaviour(&bare.counterexample)
+        {
+            return Culprit::NewClaim;
+        }
+        *wrong = bare;
+        return Culprit::Rewrite;
     }
     let mut kinds: Vec<&str> = added.iter().map(ClaimSite::kind).collect();
     kinds.sort_unstable();
@@ -152,7 +160,7 @@ fn name(source: &Module, wrong: &Miscompilation, culprit: Culprit) -> String {
     let with = ingredient.map_or(String::new(), |ingredient| format!(", with {ingredient}"));
     let kind = found.claim.map_or(found.kind, |claim| claim.kind()).trim_end_matches("_or_null");
     let is_metadata = found.claim.is_some_and(|claim| matches!(claim.what, Claimed::Metadata(_)));
-
+    let is_about_progress = ["willreturn", "mustprogress", "!llvm.loop"].contains(&kind);
     if let Some(ingredient) = ingredient.filter(|ingredient| ingredient.is_a_cause()) {
         return format!("{ingredient} misunderstood");
     }
@@ -161,33 +169,59 @@ fn name(source: &Module, wrong: &Miscompilation, culprit: Culprit) -> String {
         let value = if is_result { "result" } else { "argument" };
         return format!("dropped {value} keeps {}", claim.kind().trim_end_matches("_or_null"));
     }
+    if found.claim.is_none()
+        && !is_changed_behaviour(found)
+        && passes_undef_in_memory(&wrong.target)
+        && !passes_undef_in_memory(source)
+    {
+        return "dropped argument is passed in memory".into();
+    }
     let makes_object = rewrite.is_some_and(Rewrite::makes_object);
-    match kind {
-        "align" | "misaligned access" | "false assumption" if makes_object => {
-            return format!("too little alignment{after}");
+    match (kind, culprit, found.label) {
+        // A hang that reduction could not remove is what the pass got wrong, whatever follows it.
+        _ if found.source_hangs && !is_about_progress => "changed termination".into(),
+        ("align" | "misaligned access" | "false assumption", ..) if makes_object => {
+            format!("too little alignment{after}")
         }
-        "dereferenceable" | "sret" | "byref" | "out-of-bounds access" if makes_object => {
-            return format!("too few bytes{after}");
+        ("dereferenceable" | "sret" | "byref" | "out-of-bounds access", ..) if makes_object => {
+            format!("too few bytes{after}")
         }
         // An access's alignment is a claim like any other.
-        "misaligned access" => return format!("false align{with}"),
-        _ => {}
-    }
-    let is_endless = found.class == Class::Termination;
-    let is_unreachable = kind == "unreachable reached";
-    match (culprit, found.label) {
-        (Culprit::NewClaim, Some(label)) => format!("false {kind}, {label}"),
-        (Culprit::NewClaim, None) if is_metadata || is_endless => format!("false {kind}"),
-        (Culprit::NewClaim, None) => format!("false {kind}{with}"),
-        (_, Some(label)) => format!("wrong rewrite, {label}"),
-        _ if is_metadata => format!("stale metadata{after}"),
-        _ if found.claim.is_some() => format!("stale {kind}{after}"),
-        _ if is_endless && (is_unreachable || is_changed_behaviour(found)) => {
-            "changed termination".into()
+        ("misaligned access", ..) => format!("false align{with}"),
+        ("memory", ..) if rewrite.is_some_and(Rewrite::bypasses_parameter) => {
+            "stale memory after replaced-parameter".into()
         }
-        _ if is_changed_behaviour(found) => format!("changed behaviour{after}{with}"),
+        (_, Culprit::NewClaim, Some(label)) => format!("false {kind}, {label}"),
+        (_, Culprit::NewClaim, None) if is_metadata || is_about_progress => format!("false {kind}"),
+        (_, Culprit::NewClaim, None) => format!("false {kind}{with}"),
+        (.., Some(label)) => format!("wrong rewrite, {label}"),
+        _ if is_metadata => "stale metadata".into(),
+        _ if found.claim.is_some() => format!("stale {kind}"),
+        _ if found.class == Class::Termination => "changed termination".into(),
         // What follows a new `unreachable` goes with it, so other rewrites tell nothing.
-        _ if is_unreachable || rewrite.is_none() => format!("{kind}{with}"),
-        _ => format!("{kind}{after}"),
+        ("unreachable reached", ..) => format!("{kind}{with}"),
+        ("tail callee uses its caller's stack", ..) => format!("{kind}{after}"),
+        _ => match ingredient {
+            Some(it) if it.is_needed() || !rewrite.is_some_and(Rewrite::is_telling) => {
+                format!("wrong rewrite{with}")
+            }
+            _ => format!("wrong rewrite{after}"),
+        },
     }
+}
+
+/// Whether a call passes `undef` or `poison` where the callee finds a value in memory.
+fn passes_undef_in_memory(module: &Module) -> bool {
+    let mut sites = module
+        .bodies()
+        .flat_map(|(_, body)| body.insts())
+        .filter_map(|(_, inst)| Some((inst, module.call_site(inst)?)));
+    sites.any(|(inst, site)| {
+        let is_in_memory = |index| {
+            [AttrKind::ByVal, AttrKind::ByRef, AttrKind::SRet]
+                .into_iter()
+                .any(|kind| site.has_attr(AttrPosition::Param(index), kind))
+        };
+        (0..).zip(inst.args()).any(|(index, &arg)| is_undef(module, arg) && is_in_memory(index))
+    })
 }

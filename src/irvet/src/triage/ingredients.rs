@@ -1,42 +1,42 @@
 //! The most telling feature of the language that a minimized source could not do without.
 
 use irvet_ir::{
-    AttrKind, AttrList, AttrPosition, Body, Cfg, ConstKind, Flags, Global, GlobalId, Inst,
-    Intrinsic, Module, Op, TailKind, Value,
+    AttrKind, AttrList, Body, ConstKind, Flags, Global, GlobalId, Inst, Intrinsic, MdKind, Module,
+    Op, TailKind, Value,
 };
 
-/// Rare features come first. The common ones at the end often stay only because no single step of
-/// the reducer removes them.
+use super::rewrite::is_undef;
+
+/// The rarest come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 #[strum(serialize_all = "kebab-case")]
 pub(super) enum Ingredient {
-    Constructor,
     ExternallyInitialized,
-    InlineAssembly,
     Callback,
-    Bundle,
-    Musttail,
-    NullIsValid,
     Interposable,
+    UndefCondition,
+    UndefComparison,
+    Constructor,
+    InlineAssembly,
+    Bundle,
+    NullIsValid,
+    Optnone,
     Alias,
     Byval,
+    Volatile,
+    Musttail,
     /// `nonnull` or its like without `noundef`.
     PoisonAttribute,
-    Assume,
-    IndirectCall,
+    /// Likewise `!nonnull`.
+    PoisonMetadata,
+    NegativeOffset,
+    PoisonFlag,
     Lifetime,
     PointerCast,
-    PointerComparison,
-    PoisonFlag,
-    StoredPointer,
-    Exceptions,
-    InternalGlobal,
-    Volatile,
     Recursion,
-    Loop,
-    /// A parameter whose attributes make a wrong argument undefined behaviour.
-    DemandingCallee,
-    Offset,
+    StoredPointer,
+    PointerComparison,
+    Exceptions,
     /// `select` or `phi`.
     Choice,
 }
@@ -46,7 +46,13 @@ use Ingredient::*;
 impl Ingredient {
     /// Whether a pass that misreads this goes wrong in every way at once.
     pub(super) fn is_a_cause(self) -> bool {
-        matches!(self, ExternallyInitialized | Callback | Interposable)
+        self <= UndefComparison
+    }
+
+    /// Whether one step of the reducer would have removed it, if the fault did not need it. The
+    /// others may only be there to bring the fault into view.
+    pub(super) fn is_needed(self) -> bool {
+        self < Recursion
     }
 }
 
@@ -64,32 +70,29 @@ fn first_of(candidates: impl IntoIterator<Item = (Ingredient, bool)>) -> Option<
 
 fn of_global(module: &Module, id: GlobalId, global: &Global) -> Option<Ingredient> {
     let (variable, function) = (global.as_variable(), global.as_function());
-    let mut has_offset = false;
+    let mut steps_back = false;
     for constant in global.constants() {
         module.cx.walk_constant(constant, &mut |_, part| {
-            has_offset |= matches!(part.kind, ConstKind::Expr(_))
+            if let ConstKind::Expr(expr) = &part.kind {
+                steps_back |=
+                    is_step_back(module, &expr.op, expr.operands.iter().map(|&it| it.into()));
+            }
         });
     }
     let own = first_of([
         (Constructor, module.name(id) == "llvm.global_ctors"),
         (ExternallyInitialized, variable.is_some_and(|variable| variable.externally_initialized)),
-        (
-            Callback,
-            function.is_some()
-                && global.metadata.iter().any(|(kind, _)| kind.name(&module.cx) == "callback"),
-        ),
+        (Callback, global.metadata.get(MdKind::Callback).is_some()),
         (Interposable, global.linkage.is_interposable()),
         (Alias, variable.is_none() && function.is_none()),
-        (InternalGlobal, variable.is_some() && global.linkage.is_local()),
         (Recursion, calls_itself(module, id)),
-        (Loop, global.body().is_some_and(has_loop)),
-        (Offset, has_offset),
+        (NegativeOffset, steps_back),
     ]);
     own.into_iter().chain(function.and_then(|function| of_attrs(module, &function.attrs))).min()
 }
 
 fn of_attrs(module: &Module, attrs: &AttrList) -> Option<Ingredient> {
-    first_of(attrs.iter().flat_map(|(position, set)| {
+    first_of(attrs.iter().flat_map(|(_, set)| {
         let has = |kind| module.cx[set].has(kind);
         let limits = [AttrKind::NonNull, AttrKind::Align, AttrKind::Range, AttrKind::NoFpClass]
             .into_iter()
@@ -97,9 +100,9 @@ fn of_attrs(module: &Module, attrs: &AttrList) -> Option<Ingredient> {
         let demands = has(AttrKind::Dereferenceable) || limits && has(AttrKind::NoUndef);
         [
             (NullIsValid, has(AttrKind::NullPointerIsValid)),
+            (Optnone, has(AttrKind::OptNone)),
             (Byval, has(AttrKind::ByVal)),
             (PoisonAttribute, limits && !demands),
-            (DemandingCallee, demands && matches!(position, AttrPosition::Param(_))),
         ]
     }))
 }
@@ -111,26 +114,39 @@ fn of_inst(module: &Module, body: &Body, inst: &Inst) -> Option<Ingredient> {
         .union(Flags::DISJOINT)
         .union(Flags::NNEG)
         .union(Flags::SAMESIGN)
+        .union(Flags::INBOUNDS)
+        .union(Flags::NUSW)
         .union(Flags::FAST);
     let is_pointer = |value: Value| module.cx[body.type_of(&module.cx, value)].is_ptr();
     let is_null = |value: Value| value.as_const().is_some_and(|id| module.cx[id].is_zero());
     let first = inst.operands.first().copied();
+    let has = |kind| inst.metadata.get(kind).is_some();
     let site = module.call_site(inst);
     let intrinsic = site.and_then(|site| site.intrinsic());
     let own = first_of([
         (InlineAssembly, site.is_some_and(|site| site.is_inline_asm())),
         (Bundle, inst.bundles().next().is_some() && intrinsic.is_none()),
         (Musttail, site.is_some_and(|site| site.call.tail == Some(TailKind::MustTail))),
-        (Assume, intrinsic == Some(Intrinsic::Assume)),
-        (IndirectCall, inst.callee().is_some_and(|callee| callee.as_const().is_none())),
+        (UndefCondition, inst.op == Op::Select && first.is_some_and(|it| is_undef(module, it))),
+        (
+            UndefComparison,
+            matches!(inst.op, Op::ICmp(_) | Op::FCmp(_))
+                && inst.operands.iter().any(|&it| is_undef(module, it)),
+        ),
+        (
+            PoisonMetadata,
+            [MdKind::NonNull, MdKind::Align, MdKind::Range].into_iter().any(has)
+                && !has(MdKind::NoUndef),
+        ),
         (Lifetime, matches!(intrinsic, Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))),
         (
             PointerCast,
-            matches!(inst.op, Op::Cast(_))
-                && first.is_some_and(is_pointer) != module.cx[inst.ty].is_ptr(),
+            intrinsic == Some(Intrinsic::PtrMask)
+                || matches!(inst.op, Op::Cast(_))
+                    && first.is_some_and(is_pointer) != module.cx[inst.ty].is_ptr(),
         ),
         (PointerComparison, matches!(inst.op, Op::ICmp(_)) && first.is_some_and(is_pointer)),
-        (PoisonFlag, inst.flags.intersects(MAKE_POISON) && !matches!(inst.op, Op::Gep(_))),
+        (PoisonFlag, inst.flags.intersects(MAKE_POISON)),
         (
             StoredPointer,
             matches!(inst.op, Op::Store(_))
@@ -138,19 +154,16 @@ fn of_inst(module: &Module, body: &Body, inst: &Inst) -> Option<Ingredient> {
         ),
         (Exceptions, matches!(inst.op, Op::Invoke(_) | Op::Resume)),
         (Volatile, inst.is_volatile()),
-        (Offset, matches!(inst.op, Op::Gep(_))),
+        (NegativeOffset, is_step_back(module, &inst.op, inst.operands.iter().copied())),
         (Choice, matches!(inst.op, Op::Select | Op::Phi)),
     ]);
     own.into_iter().chain(site.and_then(|site| of_attrs(module, &site.call.attrs))).min()
 }
 
-fn has_loop(body: &Body) -> bool {
-    let cfg = Cfg::new(body);
-    let mut is_earlier = vec![false; body.block_id_bound()];
-    cfg.reverse_postorder().iter().any(|&block| {
-        is_earlier[block.as_u32() as usize] = true;
-        body.successors(block).any(|next| is_earlier[next.as_u32() as usize])
-    })
+fn is_step_back(module: &Module, op: &Op, mut operands: impl Iterator<Item = Value>) -> bool {
+    let number = |value: Value| module.cx[value.as_const()?].as_int();
+    matches!(op, Op::Gep(_))
+        && operands.any(|index| number(index).is_some_and(|it| it.is_negative()))
 }
 
 fn calls_itself(module: &Module, function: GlobalId) -> bool {

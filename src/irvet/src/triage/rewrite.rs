@@ -29,6 +29,16 @@ impl Rewrite {
             .find(|rewrite| rewrite.is_between(source, target))
     }
 
+    /// Whether it is rare enough to be named before the source's common features.
+    pub(super) fn is_telling(self) -> bool {
+        matches!(self, Self::HeapToStack | Self::SpecializedCall)
+    }
+
+    /// Whether a function may now reach by name what it reached through a parameter.
+    pub(super) fn bypasses_parameter(self) -> bool {
+        matches!(self, Self::DroppedArgument | Self::ReplacedParameter)
+    }
+
     /// Whether a wrong size or alignment of some object may be this rewrite's doing.
     pub(super) fn makes_object(self) -> bool {
         matches!(self, Self::HeapToStack | Self::NewStackObject | Self::SmallerStackObject)

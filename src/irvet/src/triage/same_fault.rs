@@ -8,6 +8,10 @@ use crate::property::refinement::judge;
 use crate::subject::{Crash, Outcome, SubjectError};
 use crate::{Fault, Property, Tester, Trial};
 
+/// A module of up to so many instructions is searched with at least so many runs.
+const SMALL: usize = 16;
+const THOROUGH_RUNS: u32 = 96;
+
 /// A module is interesting if it fails with the same [symptom](Fault::symptom). A miscompilation
 /// needs a defined run of the source, so a reduction cannot drift into undefined behaviour either.
 pub struct SameFault<'t> {
@@ -64,7 +68,15 @@ impl<'t> SameFault<'t> {
                 return Some(Fault::Miscompilation(Box::new(wrong)));
             }
         }
+        // A witness names its inputs by position, so it is lost when a parameter or a global goes.
+        // Runs of a small module cost little, and what stays in it by chance would enter its signature.
+        let quick = self.tester.oracle.clone();
+        if source.inst_count() <= SMALL {
+            let oracle = &mut self.tester.oracle;
+            (oracle.runs, oracle.patience) = (oracle.runs.max(THOROUGH_RUNS), u32::MAX);
+        }
         let faults = judge(self.tester, source, outcome).faults;
+        self.tester.oracle = quick;
         faults.into_iter().find(|fault| self.is_same(fault))
     }
 

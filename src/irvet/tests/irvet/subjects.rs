@@ -150,7 +150,7 @@ fn a_newer_llvm_may_print_what_irvet_does_not_know() {
           ret void
         }",
     );
-    let check = "check -p instsimplify,function-attrs floats.ll --opt";
+    let check = "check -p function-attrs,instsimplify floats.ll --opt";
     desk.irvet(&format!("{check} ./opt-main")).expect(0).saying("nosurprise");
     // The new spellings are read for their values.
     desk.script("opt-wrong", r#"./opt-main "$@" | sed 's/+inf/-inf/'"#);

@@ -8,7 +8,7 @@ entry:
   ret half 0xH0000
 }
 
-declare void @f2(...)
+declare void @f2()
 
 define void @f3(i1 %c) mustprogress nofree norecurse nosync nounwind willreturn memory(none) personality ptr @f2 {
 entry:

@@ -4,7 +4,7 @@ entry:
   ret void
 }
 
-define void @f0(ptr %p, ...) {
+define void @f0(ptr %p) {
 entry:
   call void @f(ptr %p, ptr byval([2 x { i3, i8, i8 }]) %p)
   ret void

@@ -4,7 +4,7 @@ entry:
   ret void
 }
 
-define void @f0(ptr nofree nonnull writeonly captures(none) %p, ...) mustprogress nofree norecurse nosync nounwind willreturn memory(argmem: write) {
+define void @f0(ptr nofree nonnull writeonly captures(none) %p) mustprogress nofree norecurse nosync nounwind willreturn memory(argmem: write) {
 entry:
   call void @f(ptr nofree noundef nonnull writeonly captures(none) %p, ptr noalias nofree nonnull readonly byval([2 x { i3, i8, i8 }]) captures(none) undef) nofree nosync nounwind willreturn memory(write)
   ret void

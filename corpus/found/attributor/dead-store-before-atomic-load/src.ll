@@ -1,4 +1,4 @@
-define void @f3(...) {
+define void @f3() {
 entry:
   %alloca = alloca float, align 4
   store float 0.000000e+00, ptr %alloca, align 4

@@ -7,7 +7,7 @@ entry:
   unreachable
 }
 
-declare void @f2(...)
+declare void @f2()
 
 define i32 @f0() norecurse nounwind personality ptr @f2 {
 entry:

@@ -1,7 +1,7 @@
-declare i32 @f() memory(none)
+declare void @f() memory(none)
 
-define i32 @f1(i1 %c) nofree nosync memory(none) {
+define void @f1(i1 %c) nofree nosync memory(none) {
 entry:
-  %call = call i32 @f() [ "deopt"(i1 %c) ]
-  ret i32 %call
+  call void @f() [ "deopt"(i1 %c) ]
+  ret void
 }

@@ -1,4 +1,4 @@
-define i32 @f4(i1 %c, ...) {
+define i32 @f4(i1 %c) {
 entry:
   br label %bb
 

@@ -17,6 +17,7 @@ pub use junit::junit;
 pub use markdown::markdown;
 
 use crate::finding::{Kind, SOURCE, TARGET};
+use crate::triage::WRONG_REWRITE;
 use crate::{Finding, Property};
 use irvet_refine::Options;
 
@@ -42,7 +43,8 @@ fn title(finding: &Finding) -> String {
         None => (String::new(), finding.signature.as_str()),
     };
     let kind = if finding.kind == Kind::Miscompilation { "Miscompilation: " } else { "" };
-    format!("{pass}{kind}{cause}")
+    let effect = finding.symptom.split([',', '(']).next().unwrap_or_default().trim_end();
+    format!("{pass}{kind}{}", cause.replacen(WRONG_REWRITE, effect, 1))
 }
 
 /// The command that makes the target, run in the finding's folder.

@@ -14,6 +14,9 @@ use crate::fault::{Miscompilation, is_changed_behaviour};
 use crate::pipeline::Pass;
 use crate::{Fault, Property};
 
+/// Stands in a signature for any of the ways in which one bad rewrite can show.
+pub(crate) const WRONG_REWRITE: &str = "wrong rewrite";
+
 #[derive(Clone, Debug)]
 pub struct Diagnosis {
     /// The same for every failure of one cause, as far as irvet can tell.
@@ -194,7 +197,7 @@ fn name(source: &Module, wrong: &Miscompilation, culprit: Culprit) -> String {
         (_, Culprit::NewClaim, Some(label)) => format!("false {kind}, {label}"),
         (_, Culprit::NewClaim, None) if is_metadata || is_about_progress => format!("false {kind}"),
         (_, Culprit::NewClaim, None) => format!("false {kind}{with}"),
-        (.., Some(label)) => format!("wrong rewrite, {label}"),
+        (.., Some(label)) => format!("{WRONG_REWRITE}, {label}"),
         _ if is_metadata => "stale metadata".into(),
         _ if found.claim.is_some() => format!("stale {kind}"),
         _ if found.class == Class::Termination => "changed termination".into(),
@@ -203,9 +206,9 @@ fn name(source: &Module, wrong: &Miscompilation, culprit: Culprit) -> String {
         ("tail callee uses its caller's stack", ..) => format!("{kind}{after}"),
         _ => match ingredient {
             Some(it) if it.is_needed() || !rewrite.is_some_and(Rewrite::is_telling) => {
-                format!("wrong rewrite{with}")
+                format!("{WRONG_REWRITE}{with}")
             }
-            _ => format!("wrong rewrite{after}"),
+            _ => format!("{WRONG_REWRITE}{after}"),
         },
     }
 }

@@ -13,7 +13,7 @@ use irvet_reduce::Options;
 
 pub use blame::narrow_pipeline;
 pub use diagnosis::{Diagnosis, diagnose};
-pub(crate) use diagnosis::{added_claims, is_on_undef};
+pub(crate) use diagnosis::{WRONG_REWRITE, added_claims, is_on_undef};
 pub use same_fault::SameFault;
 
 use crate::subject::{Crash, SubjectError};

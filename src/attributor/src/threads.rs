@@ -21,6 +21,14 @@ impl Threads {
         self.are_worthwhile
     }
 
+    pub(crate) fn join<A: Send, B: Send>(
+        self,
+        first: impl FnOnce() -> A + Send,
+        second: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        if self.are_worthwhile { rayon::join(first, second) } else { (first(), second()) }
+    }
+
     /// `work` for each of `items`.
     pub(crate) fn map<T: Sync, R: Send>(
         self,

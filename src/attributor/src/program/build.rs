@@ -10,7 +10,7 @@ use crate::threads::Threads;
 use crate::{Feature, Options};
 
 /// How many functions are prepared at a time, which bounds the memory that their parts take.
-const BATCH: usize = 256;
+const BATCH: usize = 128;
 
 impl<'m> Program<'m> {
     pub(crate) fn new(module: &'m Module, options: &Options) -> Self {
@@ -34,15 +34,21 @@ impl<'m> Program<'m> {
             blocks: PrimaryMap::new(),
         };
         let mut uses = operands::GlobalUses::of_headers(module);
-        for batch in globals.chunks(BATCH) {
-            let prepare = |&global: &GlobalId| {
-                let mut function = Function::new(module, global, &program.by_global);
-                let numbering = operands::number(&mut function);
-                (function, numbering)
+        // Each batch is added while the next is prepared.
+        let (threads, ids) = (program.threads, program.by_global.clone());
+        let prepare = |&global: &GlobalId| {
+            let mut function = Function::new(module, global, &ids);
+            let numbering = operands::number(&mut function);
+            (function, numbering)
+        };
+        let mut prepared = Vec::new();
+        for batch in globals.chunks(BATCH).chain([&[][..]]) {
+            let add = || {
+                for (function, numbering) in prepared {
+                    uses.append(program.add_function(function, numbering));
+                }
             };
-            for (function, numbering) in program.threads.map(batch, prepare) {
-                uses.append(program.add_function(function, numbering));
-            }
+            ((), prepared) = threads.join(add, || threads.map(batch, prepare));
         }
         program.link_calls(&uses);
         let calls = program.functions.values().flat_map(|function| &function.calls);

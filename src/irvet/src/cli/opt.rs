@@ -37,6 +37,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Status> {
+    keep_freed_memory();
     // Otherwise this thread would sleep while the pool works, and each has a heap of its own.
     rayon::ThreadPoolBuilder::new().use_current_thread().build_global()?;
     let setup = args.subject.resolve()?;
@@ -69,6 +70,16 @@ pub(super) fn run(args: Args) -> Result<Status> {
             Ok(Status::Found)
         }
     }
+}
+
+/// The process is short, and each step uses what the last one has freed. Handing that back to the
+/// system in between splits huge pages, which then come back in thousands of faults.
+fn keep_freed_memory() {
+    /// `mi_option_purge_delay` of `mimalloc.h`, which the bindings leave out.
+    const PURGE_DELAY: libmimalloc_sys::mi_option_t = 15;
+    const NEVER: std::ffi::c_long = -1;
+    // SAFETY: no other thread has started, so none reads the option.
+    unsafe { libmimalloc_sys::mi_option_set(PURGE_DELAY, NEVER) }
 }
 
 fn finish(output: &Path, module: Module, text: String) -> Result<Status> {

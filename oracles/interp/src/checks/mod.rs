@@ -8,4 +8,5 @@ mod metadata;
 pub(crate) mod progress;
 pub(crate) mod route;
 pub(crate) mod scope;
+mod scope_exit;
 mod values;

@@ -1,9 +1,11 @@
 //! Executes instructions.
 
 mod aggregate;
+mod atomic;
 pub(crate) mod call;
 pub(crate) mod compute;
 mod constant;
+mod encoding;
 mod general;
 mod intrinsic;
 mod pointer;

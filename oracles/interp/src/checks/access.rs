@@ -253,8 +253,8 @@ impl<'p> Machine<'p> {
                         .map_err(|claim| stop(Fault::broken(claim)))?;
                     is_witness |= tag.writes.is_some();
                 }
+                is_witness |= tag.hides_unwritten(id);
                 if tag.object == id {
-                    is_witness |= tag.access == ModRef::WRITE;
                     excludes |= tag.exclusion.is_some();
                     if let Some(route) = grant.route.as_mut().filter(|_| tag.exclusion.is_some()) {
                         route.push((tag_index as u32, carried == Some(tag_index)));
@@ -327,7 +327,7 @@ impl<'p> Machine<'p> {
         let Place { object, ref range, .. } = grant.place;
         let tags_end = self.scopes.get(index + 1).map_or(self.tags.len(), |next| next.tags_at);
         let scope = &mut self.scopes[index];
-        let hides_unwritten = |tag: &Tag| tag.object == object && tag.access == ModRef::WRITE;
+        let hides_unwritten = |tag: &Tag| tag.hides_unwritten(object);
         let is_remembered = !scope.memory.get(MemoryLocation::Argument).contains(ModRef::READ)
             || !scope.memory.get(MemoryLocation::Other).contains(ModRef::READ)
             || self.tags[scope.tags_at..tags_end].iter().any(hides_unwritten);

@@ -70,6 +70,11 @@ pub(crate) struct Writes {
 }
 
 impl Tag<'_> {
+    /// Whether a read of `object` through it finds only what the call has written. A bare address
+    /// may lead to any object.
+    pub(crate) fn hides_unwritten(&self, object: ObjectId) -> bool {
+        self.access == ModRef::WRITE && [object, ObjectId::NONE].contains(&self.object)
+    }
     /// The offsets into `object` that `initializes` covers.
     pub(crate) fn initialized_ranges(
         &self,
@@ -200,8 +205,10 @@ impl<'p> Machine<'p> {
         let has_watcher = tags.iter().any(watches);
         for tag in tags {
             let origin = &mut self.memory.origins[tag.origin];
-            let is_minded = tag.writes.is_some()
-                || has_watcher && tags.iter().any(|it| it.object == tag.object && watches(it));
+            let minds = |it: &Tag| {
+                it.hides_unwritten(tag.object) || it.object == tag.object && it.exclusion.is_some()
+            };
+            let is_minded = tag.writes.is_some() || has_watcher && tags.iter().any(minds);
             let free = if is_minded { ModRef::empty() } else { tag.access & on_arguments };
             let renewed = |index: usize, kind, needed| {
                 let stays = free.contains(kind)

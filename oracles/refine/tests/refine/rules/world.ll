@@ -386,6 +386,23 @@ define void @f(ptr %p) {
   ret void
 }
 
+;; a writeonly bare address shows what the call has written => sound
+define internal i8 @g(ptr writeonly %p, ptr %same) {
+  store i8 1, ptr %p
+  %own = load i8, ptr %p
+  store i8 2, ptr %same
+  %other = load i8, ptr %p
+  %sum = add i8 %own, %other
+  ret i8 %sum
+}
+define i8 @f() {
+  %slot = alloca i8
+  %address = ptrtoint ptr %slot to i64
+  %bare = inttoptr i64 %address to ptr
+  %sum = call i8 @g(ptr %bare, ptr %slot)
+  ret i8 %sum
+}
+
 ;; a volatile load through a bare address reads memory, not a device => sound
 define i8 @f(ptr noalias %p) {
   %address = ptrtoint ptr %p to i64

@@ -54,6 +54,12 @@ impl<'m> Verifier<'m> {
         Ok(())
     }
 
+    /// On such an argument, LLVM checks neither `immarg` nor that `swifterror` has its slot.
+    fn is_variadic(&self, site: &CallSite, position: AttrPosition) -> bool {
+        let fixed = self.cx.signature(site.call.fn_ty).params.len();
+        matches!(position, AttrPosition::Param(index) if index as usize >= fixed)
+    }
+
     /// The attributes that must agree with the callee or with the argument.
     fn call_attrs(&self, body: &Body, site: &CallSite) -> Check {
         let cx = self.cx;
@@ -64,7 +70,9 @@ impl<'m> Verifier<'m> {
         for (position, set) in site.call.attrs.iter() {
             for kind in [Speculatable, ImmArg] {
                 require!(
-                    !cx[set].has(kind) || declared(position, kind),
+                    !cx[set].has(kind)
+                        || declared(position, kind)
+                        || self.is_variadic(site, position),
                     "a call has `{}` only if its callee does",
                     kind.keyword()
                 );
@@ -77,11 +85,12 @@ impl<'m> Verifier<'m> {
             );
         }
         for (index, &arg) in (0..).zip(site.inst.args()) {
-            let has = |kind| site.has_attr(AttrPosition::Param(index), kind);
-            if site
-                .intrinsic()
-                .is_some_and(|intrinsic| has(ImmArg) || intrinsic.takes_immediate(index as usize))
-            {
+            let position = AttrPosition::Param(index);
+            let has = |kind| site.has_attr(position, kind);
+            let is_immediate = || has(ImmArg) && !self.is_variadic(site, position);
+            if site.intrinsic().is_some_and(|intrinsic| {
+                is_immediate() || intrinsic.takes_immediate(index as usize)
+            }) {
                 require!(
                     arg.as_const().is_some_and(|id| self.is_number(id)),
                     "argument {index} must be a literal number"
@@ -259,10 +268,12 @@ impl<'m> Verifier<'m> {
         for (id, inst) in body.insts().filter(|(_, inst)| has_slots || inst.op.call().is_some()) {
             let site = self.module.call_site(inst);
             for (operand, &value) in inst.operands.iter().enumerate() {
-                let is_passed = (1..=inst.args().len()).contains(&operand)
-                    && site.is_some_and(|site| {
-                        site.has_attr(AttrPosition::Param(operand as u32 - 1), SwiftError)
-                    });
+                let site = site.filter(|_| (1..=inst.args().len()).contains(&operand));
+                let position = AttrPosition::Param(operand.saturating_sub(1) as u32);
+                let is_passed = site.is_some_and(|site| site.has_attr(position, SwiftError));
+                if is_passed && site.is_some_and(|site| self.is_variadic(&site, position)) {
+                    continue;
+                }
                 let is_accessed = matches!(
                     (&inst.op, operand),
                     (Op::Load(_) | Op::Call(_) | Op::Invoke(_), 0) | (Op::Store(_), 1)

@@ -166,3 +166,10 @@ define void @calls_its_slot(ptr swifterror %p) {
   call void %p()
   ret void
 }
+
+declare void @llvm.objc.clang.arc.use(...)
+define void @marks_variadic_arguments(ptr %p) {
+  call void (...) @llvm.objc.clang.arc.use(ptr immarg %p)
+  call void (...) @llvm.objc.clang.arc.use(ptr swifterror null)
+  ret void
+}

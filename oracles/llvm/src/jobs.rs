@@ -15,6 +15,11 @@ use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{InitializationConfig, Target, TargetMachine, TargetMachineOptions};
 use irvet_protocol::{Job, Request, Response};
 
+/// What every child of the supervisor would otherwise repeat after each crash.
+pub(crate) fn prepare() {
+    Target::initialize_all(&InitializationConfig::default());
+}
+
 pub(crate) fn answer(request: &Request) -> Response {
     let context = Context::create();
     let module = match read(&context, &request.module) {
@@ -71,7 +76,7 @@ fn target_machine(module: &Module) -> Option<TargetMachine> {
     if triple.as_str().is_empty() {
         return None;
     }
-    Target::initialize_all(&InitializationConfig::default());
+
     Target::from_triple(&triple)
         .ok()?
         .create_target_machine_from_options(&triple, TargetMachineOptions::default())

@@ -32,6 +32,7 @@ fn work() -> io::Result<()> {
     }
     like_opt::apply_options()?;
     stack::print_on_crash();
+    jobs::prepare();
     send(&mut socket, &Hello { protocol: VERSION, llvm: inkwell::support::get_llvm_version() })?;
     supervisor::serve(&mut socket, jobs::answer)
 }

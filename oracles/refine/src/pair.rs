@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use irvet_interp::{Placement, Program, Role, visible_globals};
+use irvet_interp::{ClaimSite, Placement, Program, Role, visible_globals};
 use irvet_ir::{GlobalId, GlobalKind, Linkage, MdKind, MdValue, Module, ParamId, Value};
 use rustc_hash::FxHashMap;
 
@@ -148,6 +148,11 @@ impl<'m> Pair<'m> {
     pub(crate) fn claims(&self) -> &[Claim] {
         self.claims
             .get_or_init(|| claims::added(self.source.module, self.target.module, self.selection))
+    }
+
+    /// Whether `site` is among those [claims](Self::claims).
+    pub(crate) fn is_new(&self, site: ClaimSite) -> bool {
+        self.claims().iter().any(|claim| claim.site == site)
     }
 
     fn add_entry(&mut self, id: GlobalId, twin: Option<GlobalId>) {

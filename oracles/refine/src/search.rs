@@ -51,7 +51,7 @@ impl Duel<'_> {
     fn is_speculative(&mut self, witness: &Witness, mismatch: Mismatch) -> bool {
         let (Some(claim), Some(range)) = (mismatch.claim, mismatch.range) else { return false };
         if !matches!(claim.what, Claimed::Attr(AttrPosition::Param(_), AttrKind::NoAlias))
-            || self.pair.claims().iter().any(|new| new.site == claim)
+            || self.pair.is_new(claim)
         {
             return false;
         }

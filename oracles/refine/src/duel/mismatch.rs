@@ -171,7 +171,7 @@ impl Duel<'_> {
         match difference {
             Difference::Value(.., cells) if cells.source.taint.has(Taint::UNDEF) => {
                 mismatch.class = Class::Undef;
-                let is_new = |claim| self.pair.claims().iter().any(|new| new.site == claim);
+                let is_new = |claim| self.pair.is_new(claim);
                 if cells.target.is_poison() && !mismatch.claim.is_some_and(is_new) {
                     (mismatch.claim, mismatch.label) = (None, Some("undef becomes poison"));
                 }

@@ -42,8 +42,8 @@ impl Options {
     /// For a campaign, which gains more from another case than from another run.
     pub fn quick() -> Self {
         Self {
-            runs: 16,
-            patience: 5,
+            runs: 12,
+            patience: 2,
             fuel: 1_500,
             seed: 0,
             function: None,

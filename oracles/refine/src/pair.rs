@@ -89,6 +89,8 @@ pub(crate) struct Pair<'m> {
     /// Whether the source's `!callback` may be false of some definition.
     pub(crate) has_doubtful_broker: bool,
     pub(crate) entries: Vec<Entry>,
+    /// The source's `main`, which runs at most once, and is never called back.
+    pub(crate) main: Option<GlobalId>,
     pub(crate) survey: Survey,
     selection: &'m Selection,
     claims: OnceCell<Vec<Claim>>,
@@ -116,6 +118,7 @@ impl<'m> Pair<'m> {
                 .filter(|list| source.find(list).or(target.find(list)).is_some()),
             has_doubtful_broker: source.bodies().any(|(id, _)| !only_forwards(source, id)),
             entries: Vec::new(),
+            main: source.find("main"),
             survey: Survey::new(source, target),
             selection,
             claims: OnceCell::new(),

@@ -205,7 +205,8 @@ impl Search<'_, '_> {
             let fuel =
                 if run % 16 == 0 { self.options.fuel } else { self.options.fuel.min(USUAL_FUEL) };
             let mut witness = Witness::new(entry, rng.word(), fuel);
-            let is_lead = !leads.is_empty() && run % 3 != 0;
+            // A short search has time for few leads, as it must also find new paths.
+            let is_lead = !leads.is_empty() && (run % 2 == 1 || run > 8 && run % 3 == 1);
             if is_lead {
                 witness = leads.swap_remove(rng.below(leads.len() as u64) as usize);
             } else if let Some(values) = enumerated.next() {
@@ -293,15 +294,16 @@ impl Search<'_, '_> {
 
     /// Adds to `leads` the variations of the defined run `base`, which has just ended.
     fn follow_up(&self, base: &Witness, rng: &mut Rng, leads: &mut Vec<Witness>) {
-        leads.extend(self.tightened(base));
+        let tight = self.tightened(base);
         let entry = self.duel.pair.entries[base.entry];
         let on_entry =
             self.report.claims.iter().filter(|claim| {
                 Ok(claim.site.function) == entry.target && claim.site.inst.is_none()
             });
         for &Claim { site, .. } in on_entry {
-            leads.extend(self.attacked(base, site, rng));
+            leads.extend(self.attacked(tight.as_ref().unwrap_or(base), site, rng));
         }
+        leads.extend(tight);
         let comparisons = self.duel.source.comparisons();
         for _ in 0..comparisons.len().min(4) {
             let Some((a, b)) = rng.pick(comparisons) else { break };

@@ -50,12 +50,12 @@ impl Events {
     pub(super) fn reset(&mut self, choices: &Choices) {
         let quiet = Temperament::default();
         self.temperament = match choices.mood(Topic::Event).below(10) {
-            0..=1 => quiet,
-            2..=4 => Temperament { writes: 85, ..quiet },
-            5 => Temperament { writes: 30, frees: 60, exits: 10, ..quiet },
-            6 => Temperament { writes: 20, calls_back: 70, ..quiet },
-            7 => Temperament { writes: 30, unwinds: 55, ..quiet },
-            8 => Temperament { writes: 30, exits: 45, ..quiet },
+            0 => quiet,
+            1 => Temperament { writes: 85, ..quiet },
+            2..=3 => Temperament { writes: 50, frees: 60, exits: 10, ..quiet },
+            4 => Temperament { writes: 40, calls_back: 70, ..quiet },
+            5..=6 => Temperament { writes: 50, unwinds: 60, ..quiet },
+            7..=8 => Temperament { writes: 50, exits: 55, ..quiet },
             _ => Temperament { writes: 50, frees: 10, calls_back: 20, unwinds: 20, exits: 10 },
         };
         (self.count, self.epoch) = (0, 0);
@@ -416,7 +416,7 @@ impl<'p> Duel<'p> {
                 _ => None,
             };
             module[function].body().is_some()
-                && module.name(function) != "main"
+                && self.pair.main != Some(function)
                 && !self.is_replaced(function)
                 && (may_recur || !self.source.is_running(function))
                 && twin.is_some_and(|twin| {

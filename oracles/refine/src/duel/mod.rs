@@ -22,7 +22,7 @@ pub(crate) use mismatch::{Difference, Mismatch};
 
 use crate::choices::{Choices, Key, Topic};
 use crate::inputs::objects::Made;
-use crate::inputs::{Values, Wanted};
+use crate::inputs::{Slant, Values, Wanted};
 use crate::pair::{Entry, Pair, Twin};
 use crate::{Reason, Witness};
 
@@ -59,6 +59,7 @@ pub(crate) struct World {
     /// The integers that it has handed out.
     pub(crate) numbers: Vec<u64>,
     pub(crate) has_given_undef: bool,
+    pub(crate) slant: Slant,
     /// The pointer that ends one object where a global starts, if there is one.
     pub(crate) abutting: Option<Key>,
     pub(crate) is_answering_query: bool,
@@ -149,8 +150,8 @@ impl<'p> Duel<'p> {
         known.clear();
         made.clear();
         numbers.clear();
-        self.world =
-            World { known, made, numbers, free_address: region::OUTSIDE, ..World::default() };
+        let (slant, free_address) = (Slant::new(&self.choices), region::OUTSIDE);
+        self.world = World { known, made, numbers, slant, free_address, ..World::default() };
         self.sight.reset();
         self.events.reset(&self.choices);
         self.queries.reset();
@@ -249,7 +250,7 @@ impl<'p> Duel<'p> {
 
     fn make_calls(&mut self) -> Result<(), Stop> {
         let (pair, first) = (self.pair, self.choices.witness.entry);
-        let is_main = |entry: &Entry| pair.source.module.name(entry.source) == "main";
+        let is_main = |entry: &Entry| pair.main == Some(entry.source);
         let mut has_run_main = false;
         for call in 0..MAX_CALLS {
             let key = Key::ROOT.on(Topic::Call).nth(call);

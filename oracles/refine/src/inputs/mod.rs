@@ -8,7 +8,7 @@ use irvet_ir::attr::{FpClasses, IntRange};
 use irvet_ir::{AttrKind, AttrSet, Module, TypeId};
 use smallvec::SmallVec;
 
-use crate::choices::{Key, Topic};
+use crate::choices::{Choices, Key, Topic};
 use crate::duel::Duel;
 use crate::pair::Twin;
 
@@ -20,6 +20,27 @@ pub(crate) enum Defect {
     None,
     Poison,
     Undef,
+}
+
+/// The weights of the awkward inputs during one run. A run that has a little of each is seldom
+/// defined, so most lean to one kind.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Slant {
+    poison: u64,
+    null: u64,
+    misaligned: u64,
+}
+
+impl Slant {
+    pub(crate) fn new(choices: &Choices) -> Self {
+        let plain = Self { poison: 1, null: 6, misaligned: 8 };
+        match choices.mood(Topic::Defect).below(10) {
+            0..=2 => Self { poison: 60, ..plain },
+            3..=4 => Self { null: 90, ..plain },
+            5 => Self { misaligned: 80, ..plain },
+            _ => plain,
+        }
+    }
 }
 
 /// What the source's attributes ask of a value. One that fails them would waste the run.
@@ -94,12 +115,15 @@ impl Duel<'_> {
         wanted: Wanted,
         out: &mut Values,
     ) -> Result<(), Stop> {
-        let undef_odds = if self.choices.witness.draws_undef { 12 } else { 0 };
+        let (poison, undef) = match self.choices.witness.draws_undef {
+            true => (self.world.slant.poison / 2, 20),
+            false => (self.world.slant.poison, 0),
+        };
         let defect = match wanted.is_defined {
             true => Defect::None,
             false => self.choices.weighted(
                 key.on(Topic::Defect),
-                [(Defect::None, 97), (Defect::Poison, 3), (Defect::Undef, undef_odds)],
+                [(Defect::None, 100), (Defect::Poison, poison), (Defect::Undef, undef)],
             ),
         };
         self.world.has_given_undef |= defect == Defect::Undef;

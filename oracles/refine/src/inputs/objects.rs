@@ -75,7 +75,10 @@ impl Duel<'_> {
             key.on(Topic::Form),
             [
                 (Form::Fresh, if wanted.depth > 0 { odds(!is_crowded, 40) } else { 62 }),
-                (Form::Null, odds(!wanted.is_nonnull, if survey.uses_null { 25 } else { 10 })),
+                (
+                    Form::Null,
+                    odds(!wanted.is_nonnull, self.world.slant.null + odds(survey.uses_null, 15)),
+                ),
                 (Form::Alias, if wanted.is_unaliased { 3 } else { 26 }),
                 (
                     Form::Function,
@@ -217,8 +220,8 @@ impl Duel<'_> {
             seldom(rng, if survey.steps_back { 20 } else { 8 }, 1 + size)
         });
         let align = self.choices.draw(key.on(Topic::Align), |rng| {
-            let log = u64::from(wanted.align.max(1).ilog2()) + rng.below(4);
-            seldom(rng, 12, 1 + log)
+            let log = u64::from(wanted.align.max(1).ilog2()) + rng.below(4).min(rng.below(5));
+            seldom(rng, self.world.slant.misaligned, 1 + log)
         });
         let size = size.checked_sub(1).unwrap_or(roomy).min(1 << 24).max(wanted.extent);
         let align = align

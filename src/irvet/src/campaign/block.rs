@@ -7,6 +7,8 @@ use irvet_generate::Features;
 use irvet_ir::Module;
 use irvet_reduce::{Budget, Options};
 
+use super::pace::Pace;
+use super::schedule::turn_scale;
 use super::swarm::Swarm;
 use super::tally::{Counts, Tally};
 use super::{CampaignError, Lane, Run};
@@ -14,10 +16,14 @@ use crate::case::case_seed;
 use crate::finding::{Finding, Origin};
 use crate::subject::Crash;
 use crate::triage::{Effort, Failure, diagnose, is_on_undef, minimize, narrow_pipeline};
-use crate::{Fault, Tester};
+use crate::{Fault, Generator, Tester};
 
 /// Several times what a generated module needs. It counts tests, as time would make results vary.
 const REDUCTION_TESTS: u64 = 4000;
+
+/// In instructions. Modules of the second size, with all that is made of them, stay in the cache.
+const LONGEST_BATCH: usize = 20_000;
+const CACHED_BATCH: usize = 2_000;
 
 /// What a block adds to its campaign.
 #[derive(Default)]
@@ -60,15 +66,17 @@ impl<'r> Block<'r> {
     /// The lanes take turns, and feedback takes effect between turns.
     pub(super) fn test(mut self, mut cases: Range<u64>) -> Result<Yield, CampaignError> {
         let lanes = &self.run.campaign.lanes;
-        let mut swarms: Vec<Swarm> =
-            lanes.iter().map(|lane| Swarm::new(lane.generator.odds())).collect();
+        let start = |lane: &Lane| (Swarm::new(lane.generator.odds()), Pace::default());
+        let mut feedback: Vec<_> = lanes.iter().map(start).collect();
+        let scale = turn_scale(cases.start, lanes.len());
         for lane in (0..lanes.len()).cycle() {
-            let turn = cases.start..cases.end.min(cases.start + lanes[lane].trial.property.turn());
+            let length = scale * lanes[lane].trial.property.turn();
+            let turn = cases.start..cases.end.min(cases.start + length);
             if turn.is_empty() || self.run.should_stop() {
                 break;
             }
             cases.start = turn.end;
-            self.take_turn(lane, &mut swarms[lane], turn)?;
+            self.take_turn(lane, &mut feedback[lane], turn)?;
         }
         self.result.is_complete = cases.is_empty() && !self.run.should_stop();
         Ok(self.result)
@@ -77,56 +85,68 @@ impl<'r> Block<'r> {
     fn take_turn(
         &mut self,
         lane: usize,
-        swarm: &mut Swarm,
-        cases: Range<u64>,
+        (swarm, pace): &mut (Swarm, Pace),
+        mut cases: Range<u64>,
     ) -> Result<(), CampaignError> {
         let campaign = self.run.campaign;
         let Lane { trial, generator } = &campaign.lanes[lane];
         let odds = swarm.odds().to_vec();
         let label = trial.to_string();
         let seed = case_seed(campaign.seed, cases.start);
-        let indices: Vec<u64> = cases.collect();
-        for batch in indices.chunks(self.tester.subject.batch_size()) {
-            let (mut modules, mut drawn): (Vec<Module>, Vec<(u64, Features)>) = Default::default();
-            for &index in batch {
-                match Crash::catch(|| {
-                    generator.module_with_odds(&generator.case_bytes(campaign.seed, index), &odds)
-                }) {
-                    Ok((module, features)) => {
-                        modules.push(module);
-                        drawn.push((index, features));
-                    }
-                    Err(crash) => {
-                        self.result.tally.cases += 1;
-                        self.result
-                            .tally
-                            .inconclusive
-                            .add(&format!("irvet's generator failed: {}", crash.cause), 1);
-                    }
-                }
-            }
+        while !cases.is_empty() && !self.run.should_stop() {
+            let first = cases.start;
+            let (modules, drawn) = self.draw_batch(generator, &odds, &mut cases, pace.batch_size());
             self.tester.oracle.seed = seed;
             let examinations = self.tester.examine_all(trial, &modules)?;
-            self.result.tally.trials.add(&label, batch.len() as u64);
-            self.run.watcher.advanced(batch.len() as u64);
+            self.result.tally.trials.add(&label, cases.start - first);
+            self.run.watcher.advanced(cases.start - first);
             for ((source, (index, features)), examination) in
                 modules.into_iter().zip(drawn).zip(examinations)
             {
                 self.result.tally.record(&source, &examination);
                 swarm.learn(features, &examination);
+                pace.learn(&examination);
                 for fault in examination.faults {
-                    self.triage(
-                        lane,
-                        index,
-                        Failure { trial: trial.clone(), source: source.clone(), fault },
-                    )?;
+                    let failure = Failure { trial: trial.clone(), source: source.clone(), fault };
+                    self.triage(lane, index, failure)?;
                 }
-            }
-            if self.run.should_stop() {
-                break;
             }
         }
         Ok(())
+    }
+
+    /// Takes up to `most` of `cases`. Gives their modules, and the index and features of each.
+    fn draw_batch(
+        &mut self,
+        generator: &Generator,
+        odds: &[f64],
+        cases: &mut Range<u64>,
+        most: usize,
+    ) -> (Vec<Module>, Vec<(u64, Features)>) {
+        let (mut modules, mut drawn, mut instructions) = (Vec::new(), Vec::new(), 0);
+        let limit =
+            if self.tester.subject.is_slow_to_start() { LONGEST_BATCH } else { CACHED_BATCH };
+        for index in cases.take(most) {
+            let bytes = generator.case_bytes(self.run.campaign.seed, index);
+            match Crash::catch(|| generator.module_with_odds(&bytes, odds)) {
+                Ok((module, features)) => {
+                    instructions += module.inst_count();
+                    modules.push(module);
+                    drawn.push((index, features));
+                }
+                Err(crash) => {
+                    let tally = &mut self.result.tally;
+                    tally.cases += 1;
+                    tally
+                        .inconclusive
+                        .add(&format!("irvet's generator failed: {}", crash.cause), 1);
+                }
+            }
+            if instructions > limit {
+                break;
+            }
+        }
+        (modules, drawn)
     }
 
     fn triage(&mut self, lane: usize, case: u64, failure: Failure) -> Result<(), CampaignError> {

@@ -7,6 +7,7 @@
 mod block;
 mod known;
 mod ledger;
+mod pace;
 mod schedule;
 mod summary;
 mod swarm;

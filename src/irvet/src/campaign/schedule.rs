@@ -25,6 +25,13 @@ impl BlockId {
     }
 }
 
+/// How many times the usual length the turns have in the block that starts at case `first`. Long
+/// turns make long batches, while short ones give each of several lanes its share of few cases.
+pub(super) fn turn_scale(first: u64, lanes: usize) -> u64 {
+    const LONGEST: u64 = 8;
+    (first / 128 / lanes as u64).clamp(1, LONGEST)
+}
+
 /// One of `count` equal shares of a campaign, numbered from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Shard {

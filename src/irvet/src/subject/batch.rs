@@ -7,6 +7,8 @@
 use irvet_ir::{GlobalId, Module, Reader};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::Pipeline;
+
 const MARK: &str = "_member";
 
 fn mark(member: usize) -> String {
@@ -20,6 +22,8 @@ fn owner(name: &[u8]) -> Option<usize> {
 
 #[derive(Default)]
 pub(super) struct Batch {
+    /// Whether no pass reads the list of constructors, which may then be marked as any array is.
+    ignores_constructors: bool,
     /// The lines that members must agree on, by what they define.
     shared: FxHashMap<String, String>,
     header: Vec<String>,
@@ -29,9 +33,16 @@ pub(super) struct Batch {
 }
 
 impl Batch {
+    pub(super) fn new(pipeline: &Pipeline) -> Self {
+        let reads_list = |name: &str| name.starts_with("global") || name == "internalize";
+        let is_read = pipeline.passes().iter().any(|pass| reads_list(&pass.name));
+        Self { ignores_constructors: !is_read && !pipeline.has_presets(), ..Self::default() }
+    }
     /// Adds `module`, or says that it does not fit in with the members so far.
     pub(super) fn add(&mut self, member: usize, module: &Module) -> bool {
-        let Some(text) = marked_text(member, module) else { return false };
+        let Some(text) = marked_text(member, module, self.ignores_constructors) else {
+            return false;
+        };
         let target = format!(
             "{:?} {}",
             module.triple.map(|triple| &module.cx[triple]),
@@ -63,24 +74,23 @@ impl Batch {
 }
 
 /// `None` if the module has something that concerns a whole module, or cannot be renamed.
-fn marked_text(member: usize, module: &Module) -> Option<String> {
+fn marked_text(member: usize, module: &Module, marks_constructors: bool) -> Option<String> {
+    let with_mark = |name: &[u8]| module.cx.symbol([mark(member).as_bytes(), name].concat());
     let mut marked = module.clone();
     marked.source_filename = None;
     for (id, global) in module.globals() {
         let name = module.name(id);
-        let is_known_to_llvm = name.starts_with(b"llvm.") || irvet_interp::is_library_name(name);
+        let is_known_to_llvm = irvet_interp::is_library_name(name)
+            || name.starts_with(b"llvm.") && !(marks_constructors && name == "llvm.global_ctors");
         match (is_known_to_llvm, global.as_function()) {
-            _ if name.is_empty()
-                || name == "main"
-                || global.comdat.is_some()
-                || owner(name).is_some() =>
-            {
-                return None;
-            }
+            _ if name.is_empty() || name == "main" || owner(name).is_some() => return None,
             (true, Some(function)) if function.body.is_none() && global.metadata.is_empty() => {}
             (true, _) => return None,
             (false, _) => {
-                marked.rename(id, Some(module.cx.symbol([mark(member).as_bytes(), name].concat())))
+                marked.rename(id, Some(with_mark(name)));
+                if let Some(comdat) = &mut marked[id].comdat {
+                    comdat.name = with_mark(&module.cx[comdat.name]);
+                }
             }
         }
     }

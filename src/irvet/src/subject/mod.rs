@@ -39,9 +39,10 @@ pub trait Subject {
         Err(SubjectError::Refused("only --llvm can execute a module".into()))
     }
 
-    /// How many modules [`Subject::optimize_all`] handles for about the price of a few.
-    fn batch_size(&self) -> usize {
-        1
+    /// Whether each call starts a process, so that [`Subject::optimize_all`] handles dozens of small
+    /// modules for the price of a few.
+    fn is_slow_to_start(&self) -> bool {
+        false
     }
 
     /// While this is on, a small part of the time limit counts as a hang.
@@ -55,7 +56,7 @@ pub trait Subject {
         None
     }
 
-    /// How often each transformation fired on the last module, if the subject counts.
+    /// How often each transformation fired during the last call, if the subject counts.
     fn take_counters(&mut self) -> Vec<(&'static str, u64)> {
         Vec::new()
     }

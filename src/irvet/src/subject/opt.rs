@@ -14,8 +14,6 @@ use crate::process::{self, End, Finished, Limits};
 /// Of wall-clock time, and enough to start a debug build on a busy machine.
 const BASE_TIME: Duration = Duration::from_secs(10);
 
-const BATCH_SIZE: usize = 32;
-
 /// Halving a failed batch of this size would take as many runs as its members do alone.
 const SMALLEST_SPLIT: usize = 4;
 
@@ -102,7 +100,7 @@ impl Opt {
         pipeline: &Pipeline,
         outcomes: &mut [Option<Outcome>],
     ) -> Result<Vec<usize>, SubjectError> {
-        let mut batch = Batch::default();
+        let mut batch = Batch::new(pipeline);
         let misfits = members
             .iter()
             .copied()
@@ -112,7 +110,8 @@ impl Opt {
             return Ok(misfits);
         };
         // A batch that is merely slow loses nothing: its halves are tried next.
-        let time = self.config.time_limit(BASE_TIME, &modules[first], true) * 2;
+        let time = self.config.time_limit(BASE_TIME, &modules[first], true);
+        let time = time * (2 + batch.members.len() as u32 / 32);
         let finished = self.run_passes(pipeline, &batch.text(), time)?;
         let reader = Reader { cx: Default::default(), ..self.config.reader_for(&modules[first]) };
         let has_output = finished.succeeded() && !finished.stdout.is_empty();
@@ -198,8 +197,8 @@ impl Subject for Opt {
         outcomes.into_iter().zip(modules).map(or_alone).collect()
     }
 
-    fn batch_size(&self) -> usize {
-        BATCH_SIZE
+    fn is_slow_to_start(&self) -> bool {
+        true
     }
 
     fn hurry(&mut self, on: bool) {

@@ -91,15 +91,24 @@ impl Plan {
 
 #[derive(Default)]
 pub(super) struct Own {
-    /// Of the last module only, so that a caller who never asks does not pile them up.
+    /// Of the last call only, so that a caller who never asks does not pile them up.
     statistics: Statistics,
 }
 
 impl Subject for Own {
     fn optimize(&mut self, module: &Module, pipeline: &Pipeline) -> Result<Outcome, SubjectError> {
+        Ok(self.optimize_all(std::slice::from_ref(module), pipeline)?.remove(0))
+    }
+
+    fn optimize_all(
+        &mut self,
+        modules: &[Module],
+        pipeline: &Pipeline,
+    ) -> Result<Vec<Outcome>, SubjectError> {
         let plan = Plan::new(pipeline, false)?;
         self.statistics.counters.clear();
-        Ok(Closure(|module: &mut Module| plan.run(module, &mut self.statistics)).run(module))
+        let mut passes = Closure(|module: &mut Module| plan.run(module, &mut self.statistics));
+        Ok(modules.iter().map(|module| passes.run(module)).collect())
     }
 
     fn take_counters(&mut self) -> Vec<(&'static str, u64)> {

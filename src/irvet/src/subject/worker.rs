@@ -1,6 +1,5 @@
 //! LLVM's passes, run by the `irvet-llvm` process.
 
-use std::env;
 use std::io::{self, Read};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
@@ -8,6 +7,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
+use std::{env, thread};
 
 use irvet_ir::{Dialect, GlobalId, Module};
 use irvet_protocol::{EXECUTION_BEGINS, Hello, Job, Request, Response, VERSION, receive, send};
@@ -80,10 +80,43 @@ impl Worker {
 
     /// The worker answers for LLVM's crashes and hangs, so silence means that it is itself broken.
     pub(crate) fn ask(&mut self, module: &Module, job: Job) -> Result<Response, SubjectError> {
-        let time_limit = self.config.time_limit(BASE_TIME, module, self.is_hurried);
-        let request = Request { module: module.to_text().into_bytes(), job, time_limit };
+        let request = self.request(module, job);
         let answer = send(&mut self.socket, &request).and_then(|()| receive(&mut self.socket));
         answer.map_err(|cause| self.lost(cause))
+    }
+
+    /// Sends each request without waiting for the last answer, so that LLVM runs without a break.
+    fn ask_all(&mut self, requests: &[Request]) -> Result<Vec<Response>, SubjectError> {
+        let mut socket = &self.socket;
+        let answers = thread::scope(|scope| {
+            // If this fails, so does the reading.
+            scope.spawn(move || requests.iter().try_for_each(|request| send(&mut socket, request)));
+            let answers: io::Result<_> = requests.iter().map(|_| receive(&mut socket)).collect();
+            answers.inspect_err(|_| self.group.kill())
+        });
+        answers.map_err(|cause| self.lost(cause))
+    }
+
+    fn request(&self, module: &Module, job: Job) -> Request {
+        let time_limit = self.config.time_limit(BASE_TIME, module, self.is_hurried);
+        Request { module: module.to_text().into_bytes(), job, time_limit }
+    }
+
+    fn outcome(&self, module: &Module, response: Response) -> Result<Outcome, SubjectError> {
+        Ok(match response {
+            Response::Module(text) => match self.config.reader_for(module).parse(&text) {
+                Ok(output) => Outcome::printed_by_llvm(module, output),
+                Err(error) => Outcome::Unreadable(error.to_string()),
+            },
+            Response::InvalidInput(why) => Outcome::InvalidInput(why),
+            Response::InvalidOutput(why) => Outcome::InvalidOutput(why),
+            Response::Refused(why) => return Err(SubjectError::Refused(why)),
+            Response::Died { status, log } => {
+                Outcome::Crashed(Crash::from_log(ExitStatus::from_raw(status), &log))
+            }
+            Response::TimedOut => Outcome::TimedOut,
+            Response::Shown(_) => unreachable!("only an execution shows anything"),
+        })
     }
 
     fn lost(&mut self, cause: io::Error) -> SubjectError {
@@ -104,20 +137,20 @@ impl Worker {
 
 impl Subject for Worker {
     fn optimize(&mut self, module: &Module, pipeline: &Pipeline) -> Result<Outcome, SubjectError> {
-        Ok(match self.ask(module, Job::Optimize { pipeline: pipeline.to_string() })? {
-            Response::Module(text) => match self.config.reader_for(module).parse(&text) {
-                Ok(output) => Outcome::printed_by_llvm(module, output),
-                Err(error) => Outcome::Unreadable(error.to_string()),
-            },
-            Response::InvalidInput(why) => Outcome::InvalidInput(why),
-            Response::InvalidOutput(why) => Outcome::InvalidOutput(why),
-            Response::Refused(why) => return Err(SubjectError::Refused(why)),
-            Response::Died { status, log } => {
-                Outcome::Crashed(Crash::from_log(ExitStatus::from_raw(status), &log))
-            }
-            Response::TimedOut => Outcome::TimedOut,
-            Response::Shown(_) => unreachable!("only an execution shows anything"),
-        })
+        let response = self.ask(module, Job::Optimize { pipeline: pipeline.to_string() })?;
+        self.outcome(module, response)
+    }
+
+    fn optimize_all(
+        &mut self,
+        modules: &[Module],
+        pipeline: &Pipeline,
+    ) -> Result<Vec<Outcome>, SubjectError> {
+        let job = Job::Optimize { pipeline: pipeline.to_string() };
+        let requests: Vec<_> =
+            modules.iter().map(|module| self.request(module, job.clone())).collect();
+        let answered = modules.iter().zip(self.ask_all(&requests)?);
+        answered.map(|(module, response)| self.outcome(module, response)).collect()
     }
 
     fn execute(&mut self, module: &Module, function: GlobalId) -> Result<Execution, SubjectError> {

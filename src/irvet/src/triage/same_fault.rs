@@ -12,6 +12,9 @@ use crate::{Fault, Property, Tester, Trial};
 const SMALL: usize = 16;
 const THOROUGH_RUNS: u32 = 96;
 
+/// How many candidates share the start of a process.
+const BATCH: usize = 32;
+
 /// A module is interesting if it fails with the same [symptom](Fault::symptom). A miscompilation
 /// needs a defined run of the source, so a reduction cannot drift into undefined behaviour either.
 pub struct SameFault<'t> {
@@ -109,7 +112,7 @@ impl irvet_reduce::Test for SameFault<'_> {
     fn jobs(&self) -> usize {
         let is_batched = self.best.trial.property == Property::Refinement
             && matches!(self.best.fault, Fault::Miscompilation(_));
-        if is_batched { self.tester.subject.batch_size() } else { 1 }
+        if is_batched && self.tester.subject.is_slow_to_start() { BATCH } else { 1 }
     }
 
     fn first_interesting(&mut self, candidates: &[Module]) -> Option<usize> {

@@ -3,9 +3,6 @@
 use irvet_ir::Module;
 use rayon::prelude::*;
 
-/// Below this many instructions, a second thread costs more than it saves.
-const LARGE: usize = 5000;
-
 #[derive(Clone, Copy)]
 pub(crate) struct Threads {
     are_worthwhile: bool,
@@ -13,8 +10,7 @@ pub(crate) struct Threads {
 
 impl Threads {
     pub(crate) fn for_module(module: &Module) -> Self {
-        let size: usize = module.bodies().map(|(_, body)| body.inst_id_bound()).sum();
-        Self { are_worthwhile: size >= LARGE }
+        Self { are_worthwhile: module.is_large() }
     }
 
     pub(crate) fn are_worthwhile(self) -> bool {

@@ -5,6 +5,7 @@ use std::fmt;
 use std::hash::{BuildHasher, Hash};
 use std::ops::Index;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bstr::{BStr, ByteSlice};
 use cranelift_entity::{EntityRef, entity_impl};
@@ -26,17 +27,20 @@ entity_impl!(Symbol, "sym");
 #[derive(Clone)]
 pub struct Context(pub(crate) Arc<Tables>);
 
-#[derive(Default)]
 pub(crate) struct Tables {
     symbols: Interner<Box<[u8]>>,
     pub(crate) types: Interner<Type>,
     pub(crate) constants: Interner<Constant>,
     pub(crate) attr_sets: Interner<AttrSet>,
+    /// By [`AttrKind`]: whether one of those sets has it.
+    pub(crate) seen_kinds: [AtomicBool; u128::BITS as usize],
 }
 
 impl Context {
     pub fn new() -> Self {
-        let cx = Self(Arc::default());
+        let (symbols, types, constants, attr_sets) = Default::default();
+        let seen_kinds = [const { AtomicBool::new(false) }; _];
+        let cx = Self(Arc::new(Tables { symbols, types, constants, attr_sets, seen_kinds }));
         cx.intern_predefined_types();
         cx.attr_set([]);
         cx
@@ -49,7 +53,7 @@ impl Context {
     /// Whether any module of this context may have an attribute of this kind. Asking is much
     /// quicker than a search of all calls.
     pub fn has_seen(&self, kind: AttrKind) -> bool {
-        self.0.attr_sets.items.iter().any(|(_, set)| set.has(kind))
+        self.0.seen_kinds[kind as usize].load(Relaxed)
     }
 
     /// Whether ids of `self` may be used with `other`.

@@ -113,19 +113,13 @@ pub fn change_signatures(
         plan.repair_function(module, repair);
         plans.insert(change.function, plan);
     }
-    for caller in module.global_ids() {
-        let planned_call = |(id, inst): (InstId, &crate::Inst)| {
-            Some((id, plans.get(&module.as_global(inst.callee()?)?)?))
-        };
-        let calls: Vec<_> = module[caller]
-            .body()
-            .into_iter()
-            .flat_map(Body::insts)
-            .filter_map(planned_call)
-            .collect();
-        if calls.is_empty() {
-            continue;
-        }
+    let planned_call = |(id, inst): (InstId, &crate::Inst)| {
+        Some((id, plans.get(&module.as_global(inst.callee()?)?)?))
+    };
+    let callers = module.survey(|global| {
+        global.body().into_iter().flat_map(Body::insts).filter_map(planned_call).collect::<Vec<_>>()
+    });
+    for (caller, calls) in callers.into_iter().filter(|(_, calls)| !calls.is_empty()) {
         let body = module.body_mut(caller);
         let lost: FxHashMap<Value, Value> = calls
             .into_iter()

@@ -100,11 +100,22 @@ fn walk(
     mut answer: u128,
 ) -> u128 {
     let flow = &function.flow;
-    let mut at_start = vec![u128::MAX; flow.body.block_id_bound()];
-    at_start[flow.body.entry().index()] = 0;
+    let mut at_end = vec![u128::MAX; flow.body.block_id_bound()];
+    // An edge back to a dominator brings at least what was written there before. These are the
+    // starts of the other edges that lead back.
+    let mut irreducible = Vec::new();
     for &block in flow.cfg.reverse_postorder() {
+        let mut written = if block == flow.body.entry() { 0 } else { u128::MAX };
+        for &from in flow.cfg.predecessors(block) {
+            if !solver.is_edge_live(function, from, block) {
+                continue;
+            } else if !flow.retreats(from, block) {
+                written &= at_end[from.index()];
+            } else if !flow.dominators.dominates(block, from) {
+                irreducible.push(from);
+            }
+        }
         let here = events.iter().take_while(|(inst, _)| flow.block(*inst) == block).count();
-        let mut written = at_start[block.index()];
         // One instruction may use the pointer twice, and read by one use before it writes by the other.
         for uses in events.split_off(..here).unwrap_or_default().chunk_by(|a, b| a.0 == b.0) {
             answer &=
@@ -112,19 +123,11 @@ fn walk(
             written |= uses.iter().fold(0, |all, (_, event)| all | event.writes);
         }
         if answer == 0 {
-            break;
+            return 0;
         }
-        for next in
-            flow.body.successors(block).filter(|&next| solver.is_edge_live(function, block, next))
-        {
-            // An edge back to a dominator brings at least what was written there before.
-            if flow.retreats(block, next) && !flow.dominators.dominates(next, block) {
-                answer &= written;
-            }
-            at_start[next.index()] &= written;
-        }
+        at_end[block.index()] = written;
     }
-    answer
+    irreducible.into_iter().fold(answer, |answer, from| answer & at_end[from.index()])
 }
 
 fn event(solver: &mut Solver, function: &Function, at: Use, offset: Option<i64>) -> Event {

@@ -21,9 +21,20 @@ use crate::solver::{Deduction, Lattice, Solver};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Reach {
     pub(crate) is_entered: bool,
-    /// How many of the block's instructions may run.
-    pub(crate) executed: u32,
+    /// How many of the block's instructions may run, or [`Reach::WHOLE`].
+    executed: u32,
     pub(crate) exits: Exits,
+}
+
+impl Reach {
+    const WHOLE: u32 = u32::MAX;
+    const FREE: Self = Self { is_entered: true, executed: Self::WHOLE, exits: Exits::All };
+
+    /// The instructions of the block that may run, and the others.
+    #[inline]
+    pub(crate) fn split(self, insts: &[InstId]) -> (&[InstId], &[InstId]) {
+        insts.split_at(insts.len().min(self.executed as usize))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,6 +65,7 @@ impl Exits {
 }
 
 impl Lattice for Reach {
+    const WORST: Option<Self> = Some(Self::FREE);
     fn best() -> Self {
         Self { is_entered: false, executed: 0, exits: Exits::NONE }
     }
@@ -95,7 +107,7 @@ impl Deduction for BlockReach {
             return old;
         }
         // States only get worse, so what control has passed before, it passes again.
-        let (outline, stops) = function.stops.of(block);
+        let (leaving, stops) = function.stops.of(block);
         let passed = stops.partition_point(|stop| stop.index + 1 < old.executed);
         for &Stop { index, reason } in &stops[passed..] {
             let (stops_here, executed) = match reason {
@@ -111,7 +123,7 @@ impl Deduction for BlockReach {
                 return Reach { is_entered, executed, exits: Exits::NONE };
             }
         }
-        let exits = match outline.leaving {
+        let exits = match leaving {
             Leaving::Freely => Exits::All,
             Leaving::Branch { condition, then, otherwise } => {
                 match defined_values(solver, function, condition) {
@@ -123,7 +135,7 @@ impl Deduction for BlockReach {
             }
             Leaving::Through(terminator) => exits(solver, function, terminator),
         };
-        Reach { is_entered, executed: outline.length, exits }
+        Reach { is_entered, executed: Reach::WHOLE, exits }
     }
 }
 
@@ -231,9 +243,9 @@ pub(crate) fn find_live_code(solver: &mut Solver) -> FixedBitSet {
         live.insert_range(function.results());
         let unreachable = body.blocks().iter().filter(|&&block| !flow.cfg.is_reachable(block));
         for &block in flow.cfg.reverse_postorder().iter().chain(unreachable) {
-            let executed = solver.reach(function, block).executed;
-            if executed == 0 || executed < function.stops.of(block).0.length {
-                let dead = &body[block].insts()[executed as usize..];
+            let reach = solver.reach(function, block);
+            if reach.executed != Reach::WHOLE {
+                let (_, dead) = reach.split(body[block].insts());
                 dead.iter().for_each(|&inst| live.remove(function.result(inst).index()));
             }
         }
@@ -247,7 +259,7 @@ impl Solver<'_> {
         if !function.flow.cfg.is_reachable(block) {
             Reach::best()
         } else if self.is_structural {
-            Reach { is_entered: true, executed: u32::MAX, exits: Exits::All }
+            Reach::FREE
         } else {
             self.get::<BlockReach>(function.block_key(block))
         }
@@ -263,8 +275,14 @@ impl Solver<'_> {
         if self.is_structural {
             return function.flow.is_reachable(site.inst);
         }
-        function.flow.index(site.inst)
-            < self.reach(function, function.flow.block(site.inst)).executed
+        let executed = self.reach(function, function.flow.block(site.inst)).executed;
+        executed == Reach::WHOLE || function.flow.index(site.inst) < executed
+    }
+
+    /// The instructions of `block` that may run.
+    #[inline]
+    pub(crate) fn executed<'m>(&mut self, function: &Function<'m>, block: BlockId) -> &'m [InstId] {
+        self.reach(function, block).split(function.flow.body[block].insts()).0
     }
 
     #[inline]

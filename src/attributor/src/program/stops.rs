@@ -61,11 +61,9 @@ pub(crate) enum Leaving {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Outline {
+struct Outline {
     stops: Range<u32>,
-    /// The number of instructions.
-    pub(crate) length: u32,
-    pub(crate) leaving: Leaving,
+    leaving: Leaving,
 }
 
 #[derive(Default)]
@@ -90,7 +88,7 @@ impl Stops {
             }
             found.outlines[block.index()] = Outline {
                 stops: start..found.stops.len() as u32,
-                length: insts.len() as u32,
+
                 leaving: leaving(function, positions, insts[insts.len() - 1]),
             };
         }
@@ -99,9 +97,9 @@ impl Stops {
 
     /// For a reachable block. The stops are in the order of their instructions.
     #[inline]
-    pub(crate) fn of(&self, block: BlockId) -> (&Outline, &[Stop]) {
+    pub(crate) fn of(&self, block: BlockId) -> (Leaving, &[Stop]) {
         let outline = &self.outlines[block.index()];
-        (outline, &self.stops[outline.stops.start as usize..outline.stops.end as usize])
+        (outline.leaving, &self.stops[outline.stops.start as usize..outline.stops.end as usize])
     }
 }
 

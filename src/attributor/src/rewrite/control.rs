@@ -109,7 +109,7 @@ fn dead_edges(solver: &mut Solver, function: &Function) -> ControlEdits {
             edits.cuts.extend((!is_empty).then_some(first));
             continue;
         }
-        let Some(&last) = insts.last().filter(|_| reach.executed as usize == insts.len()) else {
+        let Some(&last) = insts.last().filter(|_| reach.split(insts).1.is_empty()) else {
             continue;
         };
         let mut live = body[last].successors().filter(|&to| reach.exits.contains(to));
@@ -133,7 +133,7 @@ fn stops(solver: &mut Solver, function: &Function) -> Vec<InstId> {
     let body = function.flow.body;
     let stop = |&block: &BlockId| {
         let reach = Some(solver.reach(function, block)).filter(|reach| reach.is_entered)?;
-        let (before, after) = body[block].insts().split_at(reach.executed as usize);
+        let (before, after) = reach.split(body[block].insts());
         let first = after.first().copied().filter(|&first| body[first].op != Op::Unreachable)?;
         // A `ret` must follow a `musttail` call.
         let is_must_tail = |&inst: &InstId| {

@@ -104,7 +104,7 @@ impl Needed {
         let (program, function) = (solver.program, &solver.program[edits.id]);
         let body = function.flow.body;
         for &block in function.flow.cfg.reverse_postorder() {
-            let executed = &body[block].insts()[..solver.reach(function, block).executed as usize];
+            let executed = solver.executed(function, block);
             for &id in executed.iter().filter(|&&id| !self.contains(function.result(id))) {
                 let feature = match marked_slot(program, function.site(id)) {
                     Some(slot) if self.contains(slot) => continue,
@@ -149,8 +149,7 @@ impl Marking {
             self.mark(function.returned());
         }
         for &block in function.flow.cfg.reverse_postorder() {
-            let executed = solver.reach(function, block).executed as usize;
-            for &id in &function.flow.body[block].insts()[..executed] {
+            for &id in solver.executed(function, block) {
                 let site = function.site(id);
                 let is_optional = self.edits[function.id].as_ref().is_some_and(|edits| {
                     matches!(program.inst(site).op, Op::Store(_) | Op::Call(_))

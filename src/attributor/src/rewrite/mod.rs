@@ -22,7 +22,7 @@ pub(crate) use self::simplify::can_return_param;
 use crate::program::{FuncId, Function};
 use crate::solver::Solver;
 use crate::statistics::Step;
-use crate::threads::Threads;
+
 use crate::{Feature, Options, Statistics};
 
 /// What is to change in one body.
@@ -80,16 +80,14 @@ impl Rewrites {
         statistics.time_step(Step::Edits, || {
             let cx = module.cx.clone();
             self.interfaces.iter().for_each(|interface| interface.loosen_attrs(module));
-            for edits in self.bodies.into_iter().filter(BodyEdits::changes_something) {
-                let body = module.body_mut(edits.function);
-                edits.apply(&cx, body);
-            }
+            let changed = self.bodies.into_iter().filter(BodyEdits::changes_something);
+            let edits = changed.map(|edits| (edits.function, edits)).collect();
+            module.edit_bodies(edits, |body, edits| edits.apply(&cx, body));
             signatures::apply(module, &self.interfaces);
         });
         if self.removes_functions {
-            let threads = Threads::for_module(module);
-            let count = statistics
-                .time_feature(Feature::DeadFunctions, || dead_functions::remove(module, threads));
+            let count =
+                statistics.time_feature(Feature::DeadFunctions, || dead_functions::remove(module));
             statistics.add(Feature::DeadFunctions, count);
         }
     }

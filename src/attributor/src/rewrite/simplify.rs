@@ -25,10 +25,8 @@ pub(super) fn plan(solver: &mut Solver, function: &Function) -> FxHashMap<Value,
         (!is_void).then(|| solver.get::<Origins>(function.returned()).same_param(solver.program));
     let returned = returned.flatten().map(Value::from);
     for &block in flow.cfg.reverse_postorder() {
-        let executed = solver.reach(function, block).executed as usize;
-        for &id in
-            flow.body[block].insts()[..executed].iter().filter(|&&id| is_replaceable(function, id))
-        {
+        let executed = solver.executed(function, block);
+        for &id in executed.iter().filter(|&&id| is_replaceable(function, id)) {
             let earlier = earlier_value(solver, function, id);
             let simpler = earlier
                 .filter(|_| earlier == returned)

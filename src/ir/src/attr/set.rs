@@ -1,8 +1,10 @@
 //! The attributes at one position.
 
 use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
 
 use cranelift_entity::entity_impl;
+use smallvec::SmallVec;
 
 use super::{AllocKind, AttrKind, Captures, FpClasses, IntRange, MemoryEffects, ModRef};
 use crate::{Align, Context, Dialect, Symbol, TypeId};
@@ -74,11 +76,9 @@ impl Attr {
         }
     }
 
-    fn key<'cx>(&self, cx: &'cx Context) -> (AttrKind, &'cx [u8]) {
-        match self.arg {
-            AttrArg::Keyed(key, _) => (self.kind, &cx[key]),
-            _ => (self.kind, &[]),
-        }
+    /// What tells apart the attributes of a kind that may stand several times.
+    fn key<'cx>(&self, cx: &'cx Context) -> Option<&'cx [u8]> {
+        if let AttrArg::Keyed(key, _) = self.arg { Some(&cx[key]) } else { None }
     }
 }
 
@@ -210,12 +210,20 @@ impl AttrSet {
 impl Context {
     /// Interns a set. Of two attributes of one kind or key, the later is kept.
     pub fn attr_set(&self, attrs: impl IntoIterator<Item = Attr>) -> AttrSetId {
-        let mut attrs: Vec<Attr> = attrs.into_iter().collect();
+        let mut attrs: SmallVec<[Attr; 12]> = attrs.into_iter().collect();
         attrs.reverse();
-        attrs.sort_by_key(|attr| attr.key(self));
-        attrs.dedup_by_key(|attr| attr.key(self));
-        let kinds = attrs.iter().fold(0, |kinds, attr| kinds | 1 << attr.kind as u32);
-        self.0.attr_sets.intern(AttrSet { kinds, attrs: attrs.into() })
+        attrs.sort_by(|a, b| a.kind.cmp(&b.kind).then_with(|| a.key(self).cmp(&b.key(self))));
+        attrs.dedup_by(|a, b| a.kind == b.kind && a.key(self) == b.key(self));
+        let mut kinds = 0;
+        for attr in &attrs {
+            kinds |= 1 << attr.kind as u32;
+            let seen = &self.0.seen_kinds[attr.kind as usize];
+            // A store would take the line out of other threads' caches.
+            if !seen.load(Relaxed) {
+                seen.store(true, Relaxed);
+            }
+        }
+        self.0.attr_sets.intern(AttrSet { kinds, attrs: attrs.into_iter().collect() })
     }
 
     /// `set` with `added`, which replace any attributes of their kinds.

@@ -37,7 +37,7 @@ impl Flow<'_> {
         let body = self.body;
         let Some(home) = body.block_of(definition) else { return false };
         // A phi reads its operand at the end of the predecessor.
-        let edge_start = if body[user].op == Op::Phi {
+        let edge_start = if matches!(body[user].op, Op::Phi) {
             body[user].operands[operand + 1].as_block()
         } else {
             None
@@ -67,11 +67,13 @@ impl<'m> Verifier<'m> {
         );
         require!(!body.blocks().is_empty(), "a definition needs a block");
         let mut indices = vec![0; body.inst_id_bound()];
+        let mut flags = Flags::empty();
         for &block in body.blocks() {
             let insts = body[block].insts();
             require!(!insts.is_empty(), "a block is empty");
             for (index, &inst) in insts.iter().enumerate() {
                 indices[inst.index()] = index as u32;
+                flags |= body[inst].flags;
                 self.in_isolation(function, body, insts, index).map_err(|fault| fault.at(inst))?;
             }
         }
@@ -82,7 +84,9 @@ impl<'m> Verifier<'m> {
                 self.in_context(&flow, block, inst).map_err(|fault| fault.at(inst))?;
             }
         }
-        self.swift_errors(&flow)?;
+        if flags.contains(Flags::SWIFTERROR) || self.cx.has_seen(AttrKind::SwiftError) {
+            self.swift_errors(&flow)?;
+        }
         self.exceptions(&flow)
     }
 
@@ -101,7 +105,9 @@ impl<'m> Verifier<'m> {
             "a block must end with its only terminator"
         );
         require!(
-            inst.op != Op::Phi || index == 0 || body[block[index - 1]].op == Op::Phi,
+            !matches!(inst.op, Op::Phi)
+                || index == 0
+                || matches!(body[block[index - 1]].op, Op::Phi),
             "phis must come first in their block"
         );
         for (operand, &value) in inst.operands.iter().enumerate() {
@@ -114,7 +120,7 @@ impl<'m> Verifier<'m> {
                         self.constant(constant)?;
                     }
                 }
-                Value::Block(target) if inst.op != Op::Phi => {
+                Value::Block(target) if !matches!(inst.op, Op::Phi) => {
                     require!(target != body.entry(), "nothing can branch to the entry block");
                 }
                 Value::Param(_) => require!(

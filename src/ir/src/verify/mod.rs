@@ -45,12 +45,9 @@ pub use self::debug_info::verify_debug_info;
 use crate::type_facts::{TypeFacts, TypeTable};
 use crate::{ConstId, Context, Diagnostic, DiagnosticKind, GlobalId, InstId, MdId, Module, TypeId};
 
-/// From this size on, verifying takes ten times as long as starting threads does.
-const PARALLEL_INSTS: usize = 10_000;
-
 pub fn verify(module: &Module) -> Result<(), Diagnostic> {
     let mut verifier = Verifier::new(module);
-    if module.inst_count() < PARALLEL_INSTS {
+    if !module.is_large() {
         module.globals().try_for_each(|(id, _)| verifier.locate(id))?;
     } else {
         let ids = module.global_ids().into_par_iter();

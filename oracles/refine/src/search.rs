@@ -30,7 +30,7 @@ impl Duel<'_> {
                 (Outcome::Inconclusive(Reason::Speculation), plain)
             }
             Outcome::Departed(mismatch) if self.source.decisions() > 0 => {
-                (self.try_other_behaviours(witness, mismatch), plain)
+                self.try_other_behaviours(witness, mismatch)
             }
             Outcome::Departed(mismatch)
                 if let (None, Some(key)) = (mismatch.claim, self.world.abutting) =>
@@ -70,8 +70,10 @@ impl Duel<'_> {
     }
 
     /// The target has departed only if it fits none of the source's behaviours, and all are defined.
-    fn try_other_behaviours(&mut self, witness: &Witness, mismatch: Mismatch) -> Outcome {
+    /// The one that it follows the furthest shows best how.
+    fn try_other_behaviours(&mut self, witness: &Witness, first: Mismatch) -> (Outcome, Variation) {
         let (mut flips, mut untried) = (Vec::new(), Vec::new());
+        let mut best = (self.target.steps(), first, Variation::default());
         for _ in 0..MAX_BEHAVIOURS {
             for decision in (flips.len()..self.source.decisions()).take(MAX_BEHAVIOURS) {
                 let mut other = flips.clone();
@@ -79,14 +81,18 @@ impl Duel<'_> {
                 other.push(true);
                 untried.push(other);
             }
-            let Some(next) = untried.pop() else { return Outcome::Departed(mismatch) };
+            let Some(next) = untried.pop() else { return (Outcome::Departed(best.1), best.2) };
             flips = next;
-            match self.play(witness, &Variation { flips: flips.clone(), ..Variation::default() }) {
+            let variation = Variation { flips: flips.clone(), ..Variation::default() };
+            match self.play(witness, &variation) {
+                Outcome::Departed(mismatch) if self.target.steps() > best.0 => {
+                    best = (self.target.steps(), mismatch, variation);
+                }
                 Outcome::Departed(_) => {}
-                outcome => return outcome,
+                outcome => return (outcome, variation),
             }
         }
-        Outcome::Inconclusive(Reason::Choice)
+        (Outcome::Inconclusive(Reason::Choice), Variation::default())
     }
 
     /// Labels `mismatch` if it needs the pointer `key` to have the address of a global.

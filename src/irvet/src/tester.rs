@@ -41,6 +41,8 @@ pub struct Examination {
     pub faults: Vec<Fault>,
     /// Whether anything was decided, for or against.
     pub is_conclusive: bool,
+    /// Whether the subject gave no module, even if that is ignored or the baseline's fault too.
+    pub lacks_output: bool,
     pub runs: u64,
     pub defined_runs: u64,
     /// How many runs decided nothing, by reason.

@@ -213,7 +213,7 @@ impl<'p> Duel<'p> {
                     source: &call.cells[range.clone()],
                     target: twin.cells.get(range).unwrap_or_default(),
                 };
-                if index < call.arg_count || !self.is_lent(call, index) {
+                if !self.is_lent(call, index) || cells.source.len() != 1 {
                     self.compare_values(Spot::Argument(index), call.types[index], cells)?;
                 } else if let ([source], [target]) = (cells.source, cells.target) {
                     self.compare_lent(
@@ -236,11 +236,17 @@ impl<'p> Duel<'p> {
             .collect())
     }
 
-    /// LangRef, "Deoptimization Operand Bundles": such an operand is read, but not written or kept.
+    /// Whether an operand is read, but not written or kept. LangRef says so of a `deopt` bundle's.
+    /// And as no bundle changes what the callee itself does, one that only reads keeps no argument.
     fn is_lent(&self, call: &ExternalCall, index: usize) -> bool {
         let module = self.pair.source.module;
         let Some(own) = call.site.and_then(|at| at.inst(module).op.call()) else { return false };
-        matches!(own.operand_role(1 + index), Some(CallOperand::Bundle { bundle, .. }) if module.cx[own.bundles[bundle as usize].tag] == "deopt")
+        match own.operand_role(1 + index) {
+            Some(CallOperand::Bundle { bundle, .. }) => {
+                module.cx[own.bundles[bundle as usize].tag] == "deopt"
+            }
+            _ => !own.bundles.is_empty() && is_read_only(call) && has(call, AttrKind::NoUnwind),
+        }
     }
 
     fn compare_lent(&mut self, index: usize, ty: TypeId, cells: Twin<Cell>) -> Result<(), Stop> {

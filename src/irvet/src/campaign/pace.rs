@@ -3,7 +3,7 @@
 //! A batch shares the start of a process, and keeps each step's code in the processor's caches. But
 //! one crash spoils a whole batch of `opt`, and nothing can stop a campaign during a batch of hangs.
 
-use crate::{Examination, Fault};
+use crate::Examination;
 
 #[derive(Default)]
 pub(super) struct Pace {
@@ -19,10 +19,7 @@ impl Pace {
     }
 
     pub(super) fn learn(&mut self, examination: &Examination) {
-        let is_failure = |fault: &Fault| {
-            matches!(fault, Fault::Crash(_) | Fault::Hang | Fault::InvalidOutput(_))
-        };
         self.cases += 1;
-        self.failures += usize::from(examination.faults.iter().any(is_failure));
+        self.failures += usize::from(examination.lacks_output);
     }
 }

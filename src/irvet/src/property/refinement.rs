@@ -20,9 +20,12 @@ pub(super) fn examine(
     let baseline =
         tester.baseline.as_mut().map(|baseline| baseline.optimize_all(modules, pipeline));
     let mut of_baseline = baseline.transpose()?.into_iter().flatten();
-    let examine = |(source, outcome)| match of_baseline.next() {
-        Some(of_baseline) => judge_beside(tester, source, outcome, of_baseline),
-        None => judge(tester, source, outcome),
+    let examine = |(source, outcome)| Examination {
+        lacks_output: !matches!(outcome, Outcome::Optimized(_)),
+        ..match of_baseline.next() {
+            Some(of_baseline) => judge_beside(tester, source, outcome, of_baseline),
+            None => judge(tester, source, outcome),
+        }
     };
     let mut examinations: Vec<Examination> = modules.iter().zip(outcomes).map(examine).collect();
     if let Some(last) = examinations.last_mut() {

@@ -128,33 +128,44 @@ fn renumber_metadata(line: &str, member: usize, to: &mut String) {
     to.extend([rest, "\n"]);
 }
 
-/// The part of an optimized batch that `input` became. `None` if a pass has related it to another
-/// member, as `mergefunc` may.
-pub(super) fn extract(
-    optimized: &Module,
-    member: usize,
-    input: &Module,
-    reader: &Reader,
-) -> Option<Module> {
-    let is_own = |&id: &GlobalId| match owner(optimized.name(id)) {
-        Some(owner) => owner == member,
-        None => input.find(optimized.name(id)).is_some(),
-    };
-    let mut pending: Vec<GlobalId> = optimized.global_ids().into_iter().filter(is_own).collect();
-    let mut kept = FxHashSet::default();
-    while let Some(id) = pending.pop() {
-        if owner(optimized.name(id)).is_some_and(|owner| owner != member) {
-            return None;
-        }
-        if kept.insert(id) {
-            for constant in optimized[id].constants() {
-                optimized
-                    .cx
-                    .walk_constant(constant, &mut |_, part| pending.extend(part.named_global()));
+/// An optimized batch.
+pub(super) struct Output {
+    module: Module,
+    /// Each global, with the member whose mark it has.
+    owners: Vec<(GlobalId, Option<usize>)>,
+}
+
+impl Output {
+    pub(super) fn new(module: Module) -> Self {
+        let owners = module.globals().map(|(id, _)| (id, owner(module.name(id)))).collect();
+        Self { module, owners }
+    }
+
+    /// The part that `input` became. `None` if a pass has related it to another member, as
+    /// `mergefunc` may.
+    pub(super) fn extract(&self, member: usize, input: &Module, reader: &Reader) -> Option<Module> {
+        let all = &self.module;
+        let own = self.owners.iter().filter(|&&(id, owner)| match owner {
+            Some(owner) => owner == member,
+            None => input.find(all.name(id)).is_some(),
+        });
+        let mut pending: Vec<GlobalId> = own.map(|&(id, _)| id).collect();
+        let mut kept = FxHashSet::default();
+        while let Some(id) = pending.pop() {
+            if !kept.insert(id) {
+                continue;
+            } else if owner(all.name(id)).is_some_and(|owner| owner != member) {
+                return None;
+            }
+            for constant in all[id].constants() {
+                all.cx.walk_constant(constant, &mut |_, part| pending.extend(part.named_global()));
             }
         }
+        let mut part = all.clone();
+        self.owners
+            .iter()
+            .filter(|(id, _)| !kept.contains(id))
+            .for_each(|&(id, _)| part.remove(id));
+        reader.parse(format!("{part:#}").replace(&mark(member), "")).ok()
     }
-    let mut part = optimized.clone();
-    optimized.globals().filter(|(id, _)| !kept.contains(id)).for_each(|(id, _)| part.remove(id));
-    reader.parse(format!("{part:#}").replace(&mark(member), "")).ok()
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use irvet_ir::{Dialect, Module, Reader};
 
-use super::batch::{Batch, extract};
+use super::batch::{Batch, Output};
 use super::{Crash, Outcome, Subject, SubjectConfig, SubjectError, Version};
 use crate::Pipeline;
 use crate::process::{self, End, Finished, Limits};
@@ -116,9 +116,10 @@ impl Opt {
         let reader = Reader { cx: Default::default(), ..self.config.reader_for(&modules[first]) };
         let has_output = finished.succeeded() && !finished.stdout.is_empty();
         if let Some(Ok((optimized, _))) = has_output.then(|| reader.read(&finished.stdout)) {
+            let optimized = Output::new(optimized);
             for member in batch.members {
                 let input = &modules[member];
-                let output = extract(&optimized, member, input, &self.config.reader_for(input));
+                let output = optimized.extract(member, input, &self.config.reader_for(input));
                 outcomes[member] = output.map(|output| Outcome::printed_by_llvm(input, output));
             }
         } else if batch.members.len() > SMALLEST_SPLIT {

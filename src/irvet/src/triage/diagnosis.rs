@@ -8,7 +8,7 @@ use irvet_ir::{AttrKind, AttrPosition, Module, Op, Value};
 use irvet_refine::{Checker, ClaimSite, Claimed, Class, Options};
 
 use super::Failure;
-use super::ingredients::main_ingredient;
+use super::ingredients::{Ingredient, ingredients};
 use super::rewrite::{Rewrite, is_undef};
 use crate::fault::{Miscompilation, is_changed_behaviour};
 use crate::pipeline::Pass;
@@ -158,9 +158,13 @@ fn name(source: &Module, wrong: &Miscompilation, culprit: Culprit) -> String {
     {
         return name;
     }
-    let (rewrite, ingredient) = (Rewrite::find(source, &wrong.target), main_ingredient(source));
+    let (rewrite, ingredients) = (Rewrite::find(source, &wrong.target), ingredients(source));
+    let ingredient = ingredients.first().copied();
     let after = rewrite.map_or(String::new(), |rewrite| format!(" after {rewrite}"));
-    let with = ingredient.map_or(String::new(), |ingredient| format!(", with {ingredient}"));
+    let with = |it: Option<Ingredient>| it.map_or(String::new(), |it| format!(", with {it}"));
+    let claimed = found.claim.map(|claim| claim.what);
+    let with_claim = with(ingredients.iter().copied().find(|it| it.bears_on(claimed)));
+    let with = with(ingredient);
     let kind = found.claim.map_or(found.kind, |claim| claim.kind()).trim_end_matches("_or_null");
     let is_metadata = found.claim.is_some_and(|claim| matches!(claim.what, Claimed::Metadata(_)));
     let is_about_progress = ["willreturn", "mustprogress", "!llvm.loop"].contains(&kind);
@@ -183,20 +187,26 @@ fn name(source: &Module, wrong: &Miscompilation, culprit: Culprit) -> String {
     match (kind, culprit, found.label) {
         // A hang that reduction could not remove is what the pass got wrong, whatever follows it.
         _ if found.source_hangs && !is_about_progress => "changed termination".into(),
-        ("align" | "misaligned access" | "false assumption", ..) if makes_object => {
+        ("align" | "misaligned access", ..) if makes_object => {
             format!("too little alignment{after}")
         }
-        ("dereferenceable" | "sret" | "byref" | "out-of-bounds access", ..) if makes_object => {
+        ("false assumption", ..) if makes_object && !assumes_bytes(source) => {
+            format!("too little alignment{after}")
+        }
+        (
+            "dereferenceable" | "sret" | "byref" | "out-of-bounds access" | "false assumption",
+            ..,
+        ) if makes_object => {
             format!("too few bytes{after}")
         }
         // An access's alignment is a claim like any other.
-        ("misaligned access", ..) => format!("false align{with}"),
+        ("misaligned access", ..) => format!("false align{with_claim}"),
         ("memory", ..) if rewrite.is_some_and(Rewrite::bypasses_parameter) => {
             "stale memory after replaced-parameter".into()
         }
         (_, Culprit::NewClaim, Some(label)) => format!("false {kind}, {label}"),
         (_, Culprit::NewClaim, None) if is_metadata || is_about_progress => format!("false {kind}"),
-        (_, Culprit::NewClaim, None) => format!("false {kind}{with}"),
+        (_, Culprit::NewClaim, None) => format!("false {kind}{with_claim}"),
         (.., Some(label)) => format!("{WRONG_REWRITE}, {label}"),
         _ if is_metadata => "stale metadata".into(),
         _ if found.claim.is_some() => format!("stale {kind}"),
@@ -211,6 +221,11 @@ fn name(source: &Module, wrong: &Miscompilation, culprit: Culprit) -> String {
             _ => format!("{WRONG_REWRITE}{after}"),
         },
     }
+}
+
+fn assumes_bytes(module: &Module) -> bool {
+    let insts = module.bodies().flat_map(|(_, body)| body.insts());
+    insts.flat_map(|(_, inst)| inst.bundles()).any(|(tag, _)| module.cx[tag] == "dereferenceable")
 }
 
 /// Whether a call passes `undef` or `poison` where the callee finds a value in memory.

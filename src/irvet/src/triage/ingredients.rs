@@ -1,9 +1,12 @@
-//! The most telling feature of the language that a minimized source could not do without.
+//! The features of the language that a minimized source could not do without.
+
+use std::collections::BTreeSet;
 
 use irvet_ir::{
-    AttrKind, AttrList, Body, ConstKind, Flags, Global, GlobalId, Inst, Intrinsic, MdKind, Module,
-    Op, TailKind, Value,
+    AttrKind, AttrList, AttrPosition, Body, ConstKind, Flags, Global, GlobalId, Inst, Intrinsic,
+    MdKind, Module, Op, TailKind, Value,
 };
+use irvet_refine::Claimed;
 
 use super::rewrite::is_undef;
 
@@ -23,6 +26,7 @@ pub(super) enum Ingredient {
     Optnone,
     Alias,
     Byval,
+    Writable,
     Volatile,
     Musttail,
     /// `nonnull` or its like without `noundef`.
@@ -54,21 +58,47 @@ impl Ingredient {
     pub(super) fn is_needed(self) -> bool {
         self < Recursion
     }
+
+    /// Whether this has a part in what `claim` means. Anything else can only have kept the pass
+    /// from optimizing the fault away. `None` stands for the alignment of an access.
+    pub(super) fn bears_on(self, claim: Option<Claimed>) -> bool {
+        use AttrKind::*;
+        let (position, kind) = match claim {
+            Some(Claimed::Attr(position, kind)) => (position, kind),
+            Some(_) => return true,
+            None => (AttrPosition::Return, Align),
+        };
+        let is_on_extent = matches!(kind, Dereferenceable | DereferenceableOrNull);
+        let is_on_value =
+            is_on_extent || matches!(kind, NonNull | NoUndef | Align | Range | NoFpClass);
+        match self {
+            // Such a result is new memory or it is not, however the function came by it.
+            _ if (position, kind) == (AttrPosition::Return, NoAlias) => false,
+            PoisonAttribute | PoisonMetadata | PoisonFlag | NegativeOffset => is_on_value,
+            Self::Writable => is_on_extent,
+            NullIsValid => kind == NonNull,
+            Optnone | Recursion => !is_on_value,
+            Exceptions => matches!(kind, NoUnwind | NoReturn | Initializes | Captures),
+            _ => true,
+        }
+    }
 }
 
-pub(super) fn main_ingredient(module: &Module) -> Option<Ingredient> {
-    let of_globals = module.globals().filter_map(|(id, global)| of_global(module, id, global));
-    let of_insts = module.bodies().flat_map(|(_, body)| {
-        body.insts().filter_map(move |(_, inst)| of_inst(module, body, inst))
-    });
-    of_globals.chain(of_insts).min()
+pub(super) type Ingredients = BTreeSet<Ingredient>;
+
+pub(super) fn ingredients(module: &Module) -> Ingredients {
+    let of_globals = module.globals().flat_map(|(id, global)| of_global(module, id, global));
+    let of_insts = module
+        .bodies()
+        .flat_map(|(_, body)| body.insts().flat_map(move |(_, inst)| of_inst(module, body, inst)));
+    of_globals.chain(of_insts).collect()
 }
 
-fn first_of(candidates: impl IntoIterator<Item = (Ingredient, bool)>) -> Option<Ingredient> {
-    candidates.into_iter().filter(|&(_, is_there)| is_there).map(|(ingredient, _)| ingredient).min()
+fn present(candidates: impl IntoIterator<Item = (Ingredient, bool)>) -> Ingredients {
+    candidates.into_iter().filter_map(|(it, is_there)| is_there.then_some(it)).collect()
 }
 
-fn of_global(module: &Module, id: GlobalId, global: &Global) -> Option<Ingredient> {
+fn of_global(module: &Module, id: GlobalId, global: &Global) -> Ingredients {
     let (variable, function) = (global.as_variable(), global.as_function());
     let mut steps_back = false;
     for constant in global.constants() {
@@ -79,7 +109,7 @@ fn of_global(module: &Module, id: GlobalId, global: &Global) -> Option<Ingredien
             }
         });
     }
-    let own = first_of([
+    let own = present([
         (Constructor, module.name(id) == "llvm.global_ctors"),
         (ExternallyInitialized, variable.is_some_and(|variable| variable.externally_initialized)),
         (Callback, global.metadata.get(MdKind::Callback).is_some()),
@@ -88,11 +118,11 @@ fn of_global(module: &Module, id: GlobalId, global: &Global) -> Option<Ingredien
         (Recursion, calls_itself(module, id)),
         (NegativeOffset, steps_back),
     ]);
-    own.into_iter().chain(function.and_then(|function| of_attrs(module, &function.attrs))).min()
+    &own | &function.map(|function| of_attrs(module, &function.attrs)).unwrap_or_default()
 }
 
-fn of_attrs(module: &Module, attrs: &AttrList) -> Option<Ingredient> {
-    first_of(attrs.iter().flat_map(|(_, set)| {
+fn of_attrs(module: &Module, attrs: &AttrList) -> Ingredients {
+    present(attrs.iter().flat_map(|(_, set)| {
         let has = |kind| module.cx[set].has(kind);
         let limits = [AttrKind::NonNull, AttrKind::Align, AttrKind::Range, AttrKind::NoFpClass]
             .into_iter()
@@ -102,12 +132,13 @@ fn of_attrs(module: &Module, attrs: &AttrList) -> Option<Ingredient> {
             (NullIsValid, has(AttrKind::NullPointerIsValid)),
             (Optnone, has(AttrKind::OptNone)),
             (Byval, has(AttrKind::ByVal)),
+            (Writable, has(AttrKind::Writable)),
             (PoisonAttribute, limits && !demands),
         ]
     }))
 }
 
-fn of_inst(module: &Module, body: &Body, inst: &Inst) -> Option<Ingredient> {
+fn of_inst(module: &Module, body: &Body, inst: &Inst) -> Ingredients {
     const MAKE_POISON: Flags = Flags::NUW
         .union(Flags::NSW)
         .union(Flags::EXACT)
@@ -123,7 +154,7 @@ fn of_inst(module: &Module, body: &Body, inst: &Inst) -> Option<Ingredient> {
     let has = |kind| inst.metadata.get(kind).is_some();
     let site = module.call_site(inst);
     let intrinsic = site.and_then(|site| site.intrinsic());
-    let own = first_of([
+    let own = present([
         (InlineAssembly, site.is_some_and(|site| site.is_inline_asm())),
         (Bundle, inst.bundles().next().is_some() && intrinsic.is_none()),
         (Musttail, site.is_some_and(|site| site.call.tail == Some(TailKind::MustTail))),
@@ -157,7 +188,7 @@ fn of_inst(module: &Module, body: &Body, inst: &Inst) -> Option<Ingredient> {
         (NegativeOffset, is_step_back(module, &inst.op, inst.operands.iter().copied())),
         (Choice, matches!(inst.op, Op::Select | Op::Phi)),
     ]);
-    own.into_iter().chain(site.and_then(|site| of_attrs(module, &site.call.attrs))).min()
+    &own | &site.map(|site| of_attrs(module, &site.call.attrs)).unwrap_or_default()
 }
 
 fn is_step_back(module: &Module, op: &Op, mut operands: impl Iterator<Item = Value>) -> bool {

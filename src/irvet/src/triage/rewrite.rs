@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering::{Greater, Less};
 
-use irvet_ir::{ConstKind, Inst, Module, Op, Value};
+use irvet_ir::{AttrKind, AttrPosition, ConstKind, Inst, Module, Op, Value};
 
 /// In order: the later ones are often mere consequences of the earlier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
@@ -56,9 +56,7 @@ impl Rewrite {
         let loads = || trend(|_, inst| matches!(inst.op, Op::Load(_)).into());
         match self {
             Self::HeapToStack => {
-                allocas() == Greater
-                    && trend(|module, inst| returns_pointer_from_outside(module, inst).into())
-                        == Less
+                allocas() == Greater && trend(|module, inst| allocates(module, inst).into()) == Less
             }
             Self::NewStackObject => allocas() == Greater,
             Self::SmallerStackObject => allocas().is_eq() && trend(stack_bytes) == Less,
@@ -88,9 +86,12 @@ impl Rewrite {
     }
 }
 
-fn returns_pointer_from_outside(module: &Module, inst: &Inst) -> bool {
-    let callee = inst.callee().and_then(|callee| module.as_global(callee));
-    module.cx[inst.ty].is_ptr() && callee.is_some_and(|callee| module[callee].is_declaration())
+fn allocates(module: &Module, inst: &Inst) -> bool {
+    let Some(site) = module.call_site(inst).filter(|_| module.cx[inst.ty].is_ptr()) else {
+        return false;
+    };
+    site.has_attr(AttrPosition::Function, AttrKind::AllocKind)
+        || site.target.is_some_and(|(id, _)| module.name(id).ends_with(b"alloc"))
 }
 
 fn stack_bytes(module: &Module, inst: &Inst) -> u64 {

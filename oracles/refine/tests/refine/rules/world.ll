@@ -512,3 +512,25 @@ again:
   [[tail call void @f()
   ret void|br label %again]]
 }
+
+;; a bundle does not make a callee that only reads keep its argument => sound
+declare void @look(ptr) nounwind memory(read)
+define void @f(ptr %p) {
+  call void @look(ptr [[|captures(none)]] %p) ["unknown"(ptr %p)]
+  ret void
+}
+
+;; of the source's behaviours, the one that the target follows the furthest is shown => align on argument
+declare void @left()
+declare void @right(ptr)
+define void @f(ptr %p) {
+  %any = freeze i1 poison
+  br i1 [[%any|false]], label %left, label %right
+left:
+  call void @left()
+  ret void
+right:
+  call void @right(ptr null)
+  call void @right(ptr [[|noundef align 64]] %p)
+  ret void
+}

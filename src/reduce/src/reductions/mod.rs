@@ -29,6 +29,7 @@ mod simplify_cfg;
 mod simplify_instructions;
 mod sink;
 mod to_return;
+mod twins;
 mod variables;
 
 use irvet_ir::Module;
@@ -130,6 +131,7 @@ pub(crate) const EARLY: &[Stage] = stages! {
 /// The stages that seldom yield. By their turn the module has few sites and is likely to be final,
 /// so their verdicts serve the last round as well.
 const LATE: &[Stage] = stages! {
+    One { "twins" twins::instructions, }
     One { "basic-blocks" basic_blocks::remove, }
     One { "simplify-conditionals-true" branches::always_true, }
     One { "simplify-conditionals-false" branches::always_false, }

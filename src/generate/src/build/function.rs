@@ -208,7 +208,11 @@ impl Generator {
         let signature = self.frame.signature.clone();
         let result = match (signature.echo, signature.result) {
             (Some(index), _) => Some(self.perhaps_copy(self.frame.params[index])),
-            (None, Some(demand)) => Some(self.result_value(demand)),
+            (None, Some(demand)) => {
+                let handed_on =
+                    self.sometimes(Feature::Declarations, 20).then(|| self.delegate(demand));
+                Some(handed_on.flatten().unwrap_or_else(|| self.result_value(demand)))
+            }
             (None, None) => None,
         };
         for (param, known) in signature.params.iter().zip(self.frame.params.clone()) {

@@ -55,7 +55,12 @@ impl Generator {
         };
         let twin = self.callees.values().next_back().filter(is_twin).map(Target::from);
         self.call(&target, None);
-        if twin.is_some() || self.dice.chance(30) {
+        // A function that keeps something from one call to the next shows it only in the second.
+        let has_state = target.summary.effects.other.contains(ModRef::WRITE);
+        if twin.is_some() || self.dice.chance(if has_state { 50 } else { 30 }) {
+            if has_state && self.dice.chance(40) {
+                self.load();
+            }
             self.call(twin.as_ref().unwrap_or(&target), None);
         }
     }
@@ -91,6 +96,26 @@ impl Generator {
         });
         self.call(&target, None);
         Some(())
+    }
+
+    /// The result of a call of a declaration, made for a function to return as it is.
+    pub(crate) fn delegate(&mut self, demand: Facts) -> Option<Known> {
+        let result = Facts::any(&self.cx, demand.ty).suspect_if(demand.suspect);
+        if demand.ty == TypeId::PTR || !result.meets(&demand) {
+            return None;
+        }
+        let fits = |callee: &Callee| {
+            callee.is_declaration
+                && callee.summary.may_return
+                && callee.summary.result.is_some_and(|own| own.meets(&demand))
+        };
+        let target = self.some_callee(fits).filter(|_| self.dice.chance(70)).unwrap_or_else(|| {
+            let signature = Signature { result: Some(result), ..Signature::default() };
+            let callee = self.declare_function(Rc::new(signature));
+            Target::from(&self.callees[callee])
+        });
+        let call = Value::from(self.call(&target, None));
+        self.frame.pool.take_unused(|known| known.value == call && known.facts.meets(&demand))
     }
 
     pub(super) fn call_pointer(&mut self) -> Option<()> {

@@ -176,6 +176,8 @@ fault_kinds! {
         "The callee must be a well-defined pointer to a function.",
     CallMismatch "call does not match its callee" "Calling Conventions"
         "A call and its callee must agree on type, convention and ABI attributes.",
+    CallRetypes "call passes other types than its callee takes" "'call' Instruction"
+        "What a call with another type than its callee does is up to the target, and may be undefined.",
     TailCallUsesStack "tail callee uses its caller's stack" "'call' Instruction"
         "A callee marked `tail` does not access the caller's allocas, varargs or byval arguments.",
     FalseAssumption "false assumption" "'llvm.assume' Intrinsic"

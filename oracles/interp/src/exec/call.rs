@@ -221,7 +221,13 @@ impl<'p> Machine<'p> {
             // LLVM itself omits the ABI attributes of a declaration at the calls that it adds.
             _ => site.signature == callee.signature && !matches!(kind, CalleeKind::Defined),
         };
-        if is_harmless { Ok(()) } else { Err(FaultKind::CallMismatch.into()) }
+        let outline = |it: &Contract| (it.signature.1, it.arity, it.result.cells.clone());
+        let only_retypes = site.signature != callee.signature && outline(site) == outline(callee);
+        match (is_harmless, only_retypes) {
+            (true, _) => Ok(()),
+            (false, true) => Err(FaultKind::CallRetypes.into()),
+            (false, false) => Err(FaultKind::CallMismatch.into()),
+        }
     }
 
     #[inline]

@@ -154,6 +154,9 @@ impl Duel<'_> {
         if is_dead && fault.kind == FaultKind::BrokenClaim {
             mismatch.label = Some("freed object");
         }
+        if fault.kind == FaultKind::CallRetypes {
+            mismatch.class = Class::Unclear;
+        }
         self.tell(|duel| duel.story.target = duel.target.report(&stop));
         self.departure = Some(Ok(mismatch));
     }

@@ -185,8 +185,6 @@ fn name(source: &Module, wrong: &Miscompilation, culprit: Culprit) -> String {
     }
     let makes_object = rewrite.is_some_and(Rewrite::makes_object);
     match (kind, culprit, found.label) {
-        // A hang that reduction could not remove is what the pass got wrong, whatever follows it.
-        _ if found.source_hangs && !is_about_progress => "changed termination".into(),
         ("align" | "misaligned access", ..) if makes_object => {
             format!("too little alignment{after}")
         }
@@ -199,6 +197,8 @@ fn name(source: &Module, wrong: &Miscompilation, culprit: Culprit) -> String {
         ) if makes_object => {
             format!("too few bytes{after}")
         }
+        // A hang that reduction could not remove is what the pass got wrong, whatever follows it.
+        _ if found.source_hangs && !is_about_progress => "changed termination".into(),
         // An access's alignment is a claim like any other.
         ("misaligned access", ..) => format!("false align{with_claim}"),
         ("memory", ..) if rewrite.is_some_and(Rewrite::bypasses_parameter) => {
@@ -215,6 +215,8 @@ fn name(source: &Module, wrong: &Miscompilation, culprit: Culprit) -> String {
         ("unreachable reached", ..) => format!("{kind}{with}"),
         ("tail callee uses its caller's stack", ..) => format!("{kind}{after}"),
         _ => match ingredient {
+            // Whatever twins share stays in them, needed or not.
+            _ if rewrite == Some(Rewrite::MergedFunctions) => format!("{WRONG_REWRITE}{after}"),
             Some(it) if it.is_needed() || !rewrite.is_some_and(Rewrite::is_telling) => {
                 format!("{WRONG_REWRITE}{with}")
             }

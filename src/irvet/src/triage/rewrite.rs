@@ -1,14 +1,18 @@
 //! The most telling thing that a pass did to a minimized source.
 
 use std::cmp::Ordering::{Greater, Less};
+use std::mem::discriminant;
 
 use irvet_ir::{AttrKind, AttrPosition, ConstKind, Inst, Module, Op, Value};
+use rustc_hash::FxHashSet;
 
 /// In order: the later ones are often mere consequences of the earlier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 pub(super) enum Rewrite {
     HeapToStack,
+    HeapToGlobal,
+    MergedFunctions,
     NewStackObject,
     SmallerStackObject,
     NewLoad,
@@ -31,7 +35,8 @@ impl Rewrite {
 
     /// Whether it is rare enough to be named before the source's common features.
     pub(super) fn is_telling(self) -> bool {
-        matches!(self, Self::HeapToStack | Self::SpecializedCall)
+        use Rewrite::*;
+        matches!(self, HeapToStack | HeapToGlobal | SpecializedCall)
     }
 
     /// Whether a function may now reach by name what it reached through a parameter.
@@ -41,7 +46,8 @@ impl Rewrite {
 
     /// Whether a wrong size or alignment of some object may be this rewrite's doing.
     pub(super) fn makes_object(self) -> bool {
-        matches!(self, Self::HeapToStack | Self::NewStackObject | Self::SmallerStackObject)
+        use Rewrite::*;
+        matches!(self, HeapToStack | HeapToGlobal | NewStackObject | SmallerStackObject)
     }
 
     fn is_between(self, source: &Module, target: &Module) -> bool {
@@ -53,11 +59,12 @@ impl Rewrite {
             total(target).cmp(&total(source))
         };
         let allocas = || trend(|_, inst| matches!(inst.op, Op::Alloca { .. }).into());
+        let allocations = || trend(|module, inst| allocates(module, inst).into());
         let loads = || trend(|_, inst| matches!(inst.op, Op::Load(_)).into());
         match self {
-            Self::HeapToStack => {
-                allocas() == Greater && trend(|module, inst| allocates(module, inst).into()) == Less
-            }
+            Self::HeapToStack => allocas() == Greater && allocations() == Less,
+            Self::HeapToGlobal => allocations() == Less && has_new_variable(source, target),
+            Self::MergedFunctions => has_twins(source) && !has_twins(target),
             Self::NewStackObject => allocas() == Greater,
             Self::SmallerStackObject => allocas().is_eq() && trend(stack_bytes) == Less,
             Self::NewLoad => loads() == Greater,
@@ -92,6 +99,22 @@ fn allocates(module: &Module, inst: &Inst) -> bool {
     };
     site.has_attr(AttrPosition::Function, AttrKind::AllocKind)
         || site.target.is_some_and(|(id, _)| module.name(id).ends_with(b"alloc"))
+}
+
+fn has_new_variable(source: &Module, target: &Module) -> bool {
+    let mut variables = target.globals().filter(|(_, global)| global.as_variable().is_some());
+    variables.any(|(id, _)| source.find(target.name(id)).is_none())
+}
+
+/// Whether two functions that do more than return differ at most in flags, attributes and metadata.
+fn has_twins(module: &Module) -> bool {
+    let mut seen = FxHashSet::default();
+    let outline = |(_, inst): (_, &Inst)| {
+        let constants = inst.operands.iter().map(|operand| operand.as_const());
+        (discriminant(&inst.op), Vec::from_iter(constants))
+    };
+    let mut bodies = module.bodies().filter(|(_, body)| body.inst_count() > 1);
+    bodies.any(|(_, body)| !seen.insert(Vec::from_iter(body.insts().map(outline))))
 }
 
 fn stack_bytes(module: &Module, inst: &Inst) -> u64 {

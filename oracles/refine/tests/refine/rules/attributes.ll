@@ -286,6 +286,13 @@ define void @f() {
   ret void
 }
 
+;; a number is passed for a pointer => call passes other types than its callee takes
+define internal void @g([[i64|ptr]] %x) { ret void }
+define void @f() {
+  call void @g(i64 0)
+  ret void
+}
+
 ;; only the callee extends its argument => call does not match its callee
 define internal void @g(i8 [[|zeroext]] %x) { ret void }
 define void @f() {

@@ -2,12 +2,10 @@
 
 use irvet_ir::Module;
 
-use crate::duel::{Duel, Outcome};
-use crate::pair::{Pair, Selection};
-use crate::search::Search;
-use crate::{
-    Class, Counterexample, Explanation, Ownership, Reason, Report, Witness, arc, claims, graft,
-};
+use crate::lockstep::Lockstep;
+use crate::oracle::Oracle;
+use crate::pair::Selection;
+use crate::{Class, Counterexample, Explanation, Ownership, Report, Witness, arc};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -55,9 +53,6 @@ impl Options {
     }
 }
 
-/// From this many runs on, collecting the operands of comparisons is worth its cost.
-const RUNS_FOR_HINTS: u32 = 100;
-
 /// Both modules must have passed the verifier, and share one context.
 #[derive(Default)]
 pub struct Checker {
@@ -72,42 +67,18 @@ impl Checker {
         Self::default()
     }
 
-    fn with_duel<T>(
-        &self,
-        source: &Module,
-        target: &Module,
-        wants_hints: bool,
-        act: impl FnOnce(&mut Duel) -> T,
-    ) -> Result<T, Reason> {
-        let target = graft::with_dropped_bodies(source, target)?;
-        let pair = Pair::new(source, &target, &self.selection, wants_hints)?;
-        Ok(act(&mut Duel::new(&pair)?))
+    fn oracle<'m>(&'m self, source: &'m Module, target: &'m Module) -> Box<dyn Oracle + 'm> {
+        let selection = &self.selection;
+        match arc::applies(source) {
+            true => Box::new(arc::Judge::new(source, target, selection)),
+            false => Box::new(Lockstep { source, target, selection }),
+        }
     }
 
     pub fn check(&mut self, source: &Module, target: &Module, options: &Options) -> Report {
         self.selection = options.into();
-        if arc::applies(source) {
-            return arc::Judge::new(source, target, &self.selection).check(options);
-        }
-        let mut report = Report::default();
-        let searched = self.with_duel(source, target, options.runs >= RUNS_FOR_HINTS, |duel| {
-            report.claims = duel.pair.claims().to_vec();
-            let mut search = Search { duel, options, report: &mut report };
-            for entry in 0..search.duel.pair.entries.len() {
-                if !search.is_finished() {
-                    self.progress
-                        .iter()
-                        .for_each(|tell| tell(entry, search.duel.pair.entries.len()));
-                    search.entry(entry);
-                }
-            }
-            claims::mark_reached(&mut report.claims, &duel.pair.target);
-            if options.shrink {
-                report.counterexample =
-                    report.counterexample.take().map(|found| duel.shrink(found));
-            }
-        });
-        searched.unwrap_or_else(|reason| report.count(reason));
+        let progress = self.progress.as_deref().unwrap_or(&|_, _| {});
+        let mut report = self.oracle(source, target).check(options, progress);
         report.inconclusive.sort_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
         report
     }
@@ -120,18 +91,7 @@ impl Checker {
         target: &Module,
         witness: &Witness,
     ) -> Option<Counterexample> {
-        if arc::applies(source) {
-            return arc::Judge::new(source, target, &self.selection).recheck(witness);
-        }
-        let repeat = |duel: &mut Duel| {
-            let count = duel.pair.entries.len();
-            (0..count).find_map(|step| {
-                let mut witness = witness.clone();
-                witness.entry = (witness.entry.min(count - 1) + step) % count;
-                duel.counterexample(&witness)
-            })
-        };
-        self.with_duel(source, target, false, repeat).ok()?
+        self.oracle(source, target).recheck(witness)
     }
 
     /// Tells the story of a counterexample that was found on this very pair. The witness is
@@ -142,37 +102,7 @@ impl Checker {
         target: &Module,
         found: &Counterexample,
     ) -> Explanation {
-        let tell = |duel: &mut Duel| {
-            if found.witness.entry >= duel.pair.entries.len() {
-                return None;
-            }
-            let witness = match found.witness.seed {
-                Some(_) => duel.shrink(found.clone()).witness,
-                None => found.witness.clone(),
-            };
-            let (Outcome::Departed(_), variation) = duel.judge(&witness) else { return None };
-            duel.story.is_told = true;
-            duel.play(&witness, &variation);
-            let story = std::mem::take(&mut duel.story);
-            let summary = match found.claim {
-                Some(claim) => format!("{} does not hold", claim.describe(duel.pair.target.module)),
-                None => match story.target.lines().next().unwrap_or_default() {
-                    line if line.starts_with("undefined") => format!("the target has {line}"),
-                    line => format!("{}: {line}", found.kind),
-                },
-            };
-            Some(Explanation {
-                summary,
-                input: story.lines.join("\n"),
-                source: story.source,
-                target: story.target,
-            })
-        };
-        let told = if arc::applies(source) {
-            arc::Judge::new(source, target, &self.selection).explain(found)
-        } else {
-            self.with_duel(source, target, false, tell).ok().flatten()
-        };
+        let told = self.oracle(source, target).explain(found);
         told.unwrap_or_else(|| Explanation { summary: found.cause(), ..Explanation::default() })
     }
 }

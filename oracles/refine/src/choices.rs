@@ -41,6 +41,12 @@ impl Witness {
         &self.fixed
     }
 
+    /// The places of `count` entries, the witness's own first: a reduction may have moved it.
+    pub(crate) fn entries_to_try(&self, count: usize) -> impl Iterator<Item = usize> + use<> {
+        let own = self.entry.min(count.saturating_sub(1));
+        (own..count).chain(0..own)
+    }
+
     fn find(&self, key: Key) -> Result<usize, usize> {
         self.fixed.binary_search_by_key(&key, |choice| choice.0)
     }

@@ -22,6 +22,8 @@ mod claims;
 mod duel;
 mod graft;
 mod inputs;
+mod lockstep;
+mod oracle;
 mod pair;
 mod search;
 mod survey;

@@ -25,6 +25,7 @@ use irvet_ir::{GlobalId, Module};
 pub use ownership::{Ownership, OwnershipError};
 use rustc_hash::FxHashSet;
 
+use crate::oracle::{Oracle, Progress};
 use crate::pair::{Selection, Twin};
 use crate::{Counterexample, Explanation, Options, Reason, Report, Witness, claims};
 use conventions::Conventions;
@@ -79,7 +80,31 @@ impl<'m> Judge<'m> {
         Conventions::new(&self.selection.ownership.facts(self.source.module))
     }
 
-    pub(crate) fn check(&'m self, options: &Options) -> Report {
+    /// Tries the witness on each entry point, its own first. `accept` also gets the seed of the run.
+    fn repeat<T>(
+        &self,
+        witness: &Witness,
+        runs: u32,
+        accept: impl Fn(&mut Session, Counterexample, u64) -> Option<T>,
+    ) -> Option<T> {
+        let (mut session, first) = (self.session(witness.fuel).ok()?, witness.seed?);
+        witness.entries_to_try(self.entries.len()).find_map(|place| {
+            session.enter(self.entries[place], self.conventions(), runs);
+            // The witness's own seed comes again once the others have taught the conventions.
+            (0..runs).chain([0]).find_map(|run| {
+                let seed = first.wrapping_add(run.into());
+                let departure = session.judge(seed).ok()??;
+                // Each run learns from those before it, so the new witness starts where this did.
+                let witness = Witness::new(place, first, witness.fuel);
+                let found = departure.counterexample(&session, witness);
+                accept(&mut session, found, seed)
+            })
+        })
+    }
+}
+
+impl Oracle for Judge<'_> {
+    fn check(&self, options: &Options, progress: Progress) -> Report {
         let (source, target) = (self.source.module, self.target.module);
         let mut report =
             Report { claims: claims::added(source, target, self.selection), ..Report::default() };
@@ -93,6 +118,7 @@ impl<'m> Judge<'m> {
         // Each seed costs three runs or more, and the few inputs that matter are drawn often.
         let runs = options.runs.div_ceil(2);
         'entries: for (place, &entry) in self.entries.iter().enumerate() {
+            progress(place, self.entries.len());
             session.enter(entry, self.conventions(), runs);
             for run in 0..runs {
                 let seed =
@@ -121,38 +147,14 @@ impl<'m> Judge<'m> {
             }
         }
         claims::mark_reached(&mut report.claims, &self.target);
-        report.inconclusive.sort_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
         report
     }
 
-    /// Tries the witness on each entry point, its own first. `accept` also gets the seed of the run.
-    fn repeat<T>(
-        &'m self,
-        witness: &Witness,
-        runs: u32,
-        accept: impl Fn(&mut Session<'m>, Counterexample, u64) -> Option<T>,
-    ) -> Option<T> {
-        let (mut session, first) = (self.session(witness.fuel).ok()?, witness.seed?);
-        let count = self.entries.len();
-        (0..count).map(|step| (witness.entry.min(count - 1) + step) % count).find_map(|place| {
-            session.enter(self.entries[place], self.conventions(), runs);
-            // The witness's own seed comes again once the others have taught the conventions.
-            (0..runs).chain([0]).find_map(|run| {
-                let seed = first.wrapping_add(run.into());
-                let departure = session.judge(seed).ok()??;
-                // Each run learns from those before it, so the new witness starts where this did.
-                let witness = Witness::new(place, first, witness.fuel);
-                let found = departure.counterexample(&session, witness);
-                accept(&mut session, found, seed)
-            })
-        })
-    }
-
-    pub(crate) fn recheck(&'m self, witness: &Witness) -> Option<Counterexample> {
+    fn recheck(&self, witness: &Witness) -> Option<Counterexample> {
         self.repeat(witness, RUNS_TO_RECHECK, |_, found, _| Some(found))
     }
 
-    pub(crate) fn explain(&'m self, found: &Counterexample) -> Option<Explanation> {
+    fn explain(&self, found: &Counterexample) -> Option<Explanation> {
         self.repeat(&found.witness, RUNS_TO_EXPLAIN, |session, again, seed| {
             if again.kind != found.kind {
                 return None;

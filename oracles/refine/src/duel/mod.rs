@@ -9,8 +9,10 @@
 
 mod compare;
 mod event;
+mod judge;
 mod mismatch;
 mod query;
+mod shrink;
 mod story;
 
 use irvet_interp::{

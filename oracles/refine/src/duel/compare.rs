@@ -86,7 +86,9 @@ impl Duel<'_> {
             true => self.compare_pointer(spot, lane, cells),
             false => (!number_refines(cells)).then_some(Difference::Value(spot, lane, cells)),
         };
-        difference.into_iter().for_each(|difference| self.depart(difference));
+        if let Some(difference) = difference {
+            self.depart(difference);
+        }
     }
 
     fn compare_pointer(
@@ -268,7 +270,9 @@ impl Duel<'_> {
         let skipped = new.base.saturating_sub(start.target.bits).min(size);
         let common =
             skipped..(new.base + new.size).saturating_sub(start.target.bits).clamp(skipped, size);
-        broken.into_iter().for_each(|difference| self.depart(difference));
+        if let Some(difference) = broken {
+            self.depart(difference);
+        }
 
         let mut bytes = std::mem::take(&mut self.sight.bytes);
         self.source.read(start.source, size, &mut bytes.source)?;

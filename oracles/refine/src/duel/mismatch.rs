@@ -5,7 +5,7 @@ use irvet_interp::{
 };
 use irvet_ir::{AttrKind, AttrPosition, GlobalId, MdKind};
 
-use super::{Duel, Halt};
+use super::{Departure, Duel, Halt};
 use crate::pair::{Loss, Twin};
 use crate::{Class, Counterexample, Reason, Witness};
 
@@ -143,7 +143,7 @@ impl Duel<'_> {
 
     pub(super) fn target_stopped(&mut self, stop: Stop) {
         let Stop::Undefined(fault) = &stop else {
-            self.departure = Some(Err(Reason::of(stop)));
+            self.departure = Some(Departure::Undecided(Reason::of(stop)));
             return;
         };
         let mut mismatch = self.mismatch(fault.kind.title(), fault.rule(), fault.culprit);
@@ -158,7 +158,7 @@ impl Duel<'_> {
             mismatch.class = Class::Unclear;
         }
         self.tell(|duel| duel.story.target = duel.target.report(&stop));
-        self.departure = Some(Ok(mismatch));
+        self.departure = Some(Departure::Shown(mismatch));
     }
 
     pub(super) fn depart(&mut self, difference: Difference) {
@@ -187,7 +187,7 @@ impl Duel<'_> {
             _ => {}
         }
         self.tell(|duel| duel.story.target = duel.show_difference(difference));
-        self.departure = Some(Ok(mismatch));
+        self.departure = Some(Departure::Shown(mismatch));
     }
 
     pub(super) fn halts_differ(&mut self, source: &Halt, target: &Halt) {
@@ -197,7 +197,9 @@ impl Duel<'_> {
         } else {
             Difference::Outcome
         });
-        if let (Some(Ok(mismatch)), Halt::Ended(Stop::Hang(_))) = (&mut self.departure, target) {
+        if let (Some(Departure::Shown(mismatch)), Halt::Ended(Stop::Hang(_))) =
+            (&mut self.departure, target)
+        {
             mismatch.class = Class::Termination;
         }
         self.tell(|duel| {
@@ -211,7 +213,7 @@ impl Duel<'_> {
 
     /// Blames the departure on `claim`.
     pub(super) fn reassign(&mut self, claim: ClaimSite) {
-        if let Some(Ok(mismatch)) = &mut self.departure {
+        if let Some(Departure::Shown(mismatch)) = &mut self.departure {
             *mismatch = mismatch.blaming(claim);
         }
     }

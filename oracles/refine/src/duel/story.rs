@@ -5,8 +5,9 @@ use irvet_interp::{
 };
 use irvet_ir::{ConstKind, GlobalId, Int, Type, TypeId};
 
-use super::event::{Ending, operand_ranges};
+use super::callee::Ending;
 use super::mismatch::Spot;
+use super::operands::operand_ranges;
 use super::{Difference, Duel, Halt};
 use crate::pair::{Loss, Twin};
 

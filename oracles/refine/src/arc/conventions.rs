@@ -27,6 +27,13 @@ pub(super) enum Slot {
     Field(u32),
 }
 
+/// A slot that the source was seen to use.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct UsedSlot {
+    pub(super) slot: Slot,
+    pub(super) is_weak: bool,
+}
+
 /// A departure from the default, which is that results and arguments are borrowed, and that every
 /// slot owns its content but the first word of an instance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,8 +132,7 @@ pub(super) enum ParamUse {
 /// All that the world knows of the source, for one entry point.
 #[derive(Clone, Default)]
 pub(super) struct Conventions {
-    /// The slots that the source was seen to use, and whether each is weak.
-    pub(super) slots: SmallVec<[(Slot, bool); 8]>,
+    pub(super) slots: SmallVec<[UsedSlot; 8]>,
     pub(super) params: SmallVec<[ParamUse; 8]>,
     /// What the user has said holds, or does not.
     pub(super) given: Vec<(Fact, bool)>,
@@ -150,11 +156,11 @@ impl Conventions {
     }
 
     /// Says whether that is news.
-    pub(super) fn note_slot(&mut self, slot: Slot, is_weak: bool) -> bool {
-        match self.slots.iter_mut().find(|(known, _)| *known == slot) {
-            Some((_, was_weak)) => is_weak && !std::mem::replace(was_weak, true),
+    pub(super) fn note_slot(&mut self, used: UsedSlot) -> bool {
+        match self.slots.iter_mut().find(|known| known.slot == used.slot) {
+            Some(known) => used.is_weak && !std::mem::replace(&mut known.is_weak, true),
             None => {
-                self.slots.push((slot, is_weak));
+                self.slots.push(used);
                 true
             }
         }
@@ -190,8 +196,8 @@ impl Conventions {
 
     /// What was assumed beyond the defaults.
     pub(super) fn describe(&self, module: &Module) -> Vec<String> {
-        let weak = self.slots.iter().filter(|(_, is_weak)| *is_weak);
-        let weak = weak.map(|(slot, _)| format!("{} is weak", slot.describe(module)));
+        let weak = self.slots.iter().filter(|it| it.is_weak);
+        let weak = weak.map(|it| format!("{} is weak", it.slot.describe(module)));
         self.facts.iter().map(|fact| fact.describe(module)).chain(weak).collect()
     }
 }

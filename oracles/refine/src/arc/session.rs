@@ -6,13 +6,13 @@ use irvet_interp::{Cell, Cells, FaultKind, Limits, Machine, Pause, Program, RunC
 use irvet_ir::{GlobalId, Module};
 use smallvec::SmallVec;
 
-use super::conventions::{Conventions, ParamUse};
+use super::conventions::{Conventions, Equation, ParamUse};
 use super::departure::Departure;
 use super::log::{Act, Instance, InstanceSet, Log};
 use super::replay::Replay;
 use super::scene::{Event, Occasion, Scene, Seen, admit};
 use super::tracer::{Tracer, may_release};
-use super::world::{Terms, World};
+use super::world::{Purpose, Terms, World};
 use crate::Reason;
 use crate::pair::Twin;
 
@@ -98,7 +98,7 @@ impl<'p> Session<'p> {
             }
         }
         verdict?;
-        let params = self.params_noted(false);
+        let params = self.params_noted(Purpose::Trial);
         let outcome = self.run_target(seed);
         // A departure must repeat under the same conventions.
         if outcome.is_ok() {
@@ -117,21 +117,21 @@ impl<'p> Session<'p> {
     }
 
     fn run_late_and_early(&mut self, seed: u64) -> Result<(), Reason> {
-        self.run_source(seed, false).map_err(Reason::of)?;
+        self.run_source(seed, Purpose::Trial).map_err(Reason::of)?;
         self.replay.run(&self.log).map_err(|_| Reason::Timing)
     }
 
     fn note_slots(&mut self) -> bool {
         let slots = self.tracer.slots.drain(..);
-        slots.fold(false, |any, (slot, is_weak)| self.conventions.note_slot(slot, is_weak) | any)
+        slots.fold(false, |any, used| self.conventions.note_slot(used) | any)
     }
 
     /// Outside a survey, two parameters may be one instance, so only a pinned one can be judged.
-    fn params_noted(&self, is_survey: bool) -> SmallVec<[ParamUse; 8]> {
+    fn params_noted(&self, purpose: Purpose) -> SmallVec<[ParamUse; 8]> {
         let (log, mut known) = (&self.log, self.conventions.params.clone());
         known.resize(self.transcript.params.len(), ParamUse::Unseen);
         for (known, &instance) in known.iter_mut().zip(&self.transcript.params) {
-            if !is_survey && *known != ParamUse::Uncounted {
+            if purpose == Purpose::Trial && *known != ParamUse::Uncounted {
                 continue;
             }
             let uses = log.acts.iter().filter_map(|act| match *act {
@@ -165,7 +165,7 @@ impl<'p> Session<'p> {
         (0..AUDITS).for_each(|seed| _ = self.survey_until_settled(seed));
         let is_balanced = self.conventions.balance();
         let touches_dead = |seed| {
-            matches!(self.run_source(seed, false), Err(Stop::Undefined(fault))
+            matches!(self.run_source(seed, Purpose::Trial), Err(Stop::Undefined(fault))
                 if matches!(fault.kind, OverRelease | RetainAfterFree | UseAfterFree))
         };
         is_balanced && !(0..AUDITS).any(touches_dead)
@@ -174,8 +174,8 @@ impl<'p> Session<'p> {
     fn survey_until_settled(&mut self, seed: u64) -> bool {
         let mut has_news = false;
         for _ in 0..MAX_SURVEY_REPEATS {
-            let books = self.run_source(seed, true);
-            let params = self.params_noted(true);
+            let books = self.run_source(seed, Purpose::Survey);
+            let params = self.params_noted(Purpose::Survey);
             let pins = |params: &[ParamUse]| {
                 let places =
                     params.iter().enumerate().filter(|(_, it)| **it == ParamUse::Uncounted);
@@ -193,11 +193,7 @@ impl<'p> Session<'p> {
     }
 
     /// Gives the books of a survey that ran to its end.
-    fn run_source(
-        &mut self,
-        seed: u64,
-        is_survey: bool,
-    ) -> Result<Option<Vec<super::conventions::Equation>>, Stop> {
+    fn run_source(&mut self, seed: u64, purpose: Purpose) -> Result<Option<Vec<Equation>>, Stop> {
         let Self { source: machine, log, tracer, transcript, entry, .. } = self;
         let module = machine.program.module;
         machine.reset(&RunChoices::default())?;
@@ -207,7 +203,7 @@ impl<'p> Session<'p> {
         transcript.leftovers.clear();
         let scene = Scene { machine, log, made: Default::default() };
         let locate = |id: GlobalId| Some((id, !module[id].linkage.is_local()));
-        let mut world = World::new(scene, &self.conventions, (seed, is_survey), locate)?;
+        let mut world = World::new(scene, &self.conventions, seed, purpose, locate)?;
         let args = world.prepare(module, entry.source)?;
         transcript.args.clear();
         transcript.args.extend(args.iter().map(|&arg| world.scene.see(arg)));
@@ -251,7 +247,7 @@ impl<'p> Session<'p> {
             let twin = target.find(source.name(id)).filter(|_| !source[id].linkage.is_local())?;
             Some((twin, true))
         };
-        let mut world = World::new(scene, &self.conventions, (seed, false), locate)?;
+        let mut world = World::new(scene, &self.conventions, seed, Purpose::Trial, locate)?;
         let args = world.prepare(source, self.entry.source)?;
         let callee = world.scene.machine.global(self.entry.target)?;
         world.scene.machine.call(callee, &args)?;

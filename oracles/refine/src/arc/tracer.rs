@@ -6,7 +6,7 @@ use irvet_ir::attr::{MemoryLocation, ModRef};
 use irvet_ir::{AttrPosition, Body, GlobalId, Inst, InstId, Intrinsic, MdKind, Module, Op, Value};
 use smallvec::SmallVec;
 
-use super::conventions::Slot;
+use super::conventions::{Slot, UsedSlot};
 use super::log::{Act, Asking, Firmness, Instance, Merge, Name, NameInfo};
 use super::scene::Scene;
 
@@ -16,8 +16,8 @@ pub(super) struct Tracer {
     /// For each frame, the names of its parameters and then of its instructions.
     names: Vec<Option<Lineage>>,
     merges: u32,
-    /// The slots that this run has used, and whether as weak ones.
-    pub(super) slots: Vec<(Slot, bool)>,
+    /// The slots that this run has used.
+    pub(super) slots: Vec<UsedSlot>,
 }
 
 /// A value's name, and the last phi or select that it came through.
@@ -404,7 +404,7 @@ impl Tracer {
             ObjectKind::Heap if scene.made.contains(&id) => Slot::Field(offset),
             _ => return,
         };
-        self.slots.push((slot, is_weak));
+        self.slots.push(UsedSlot { slot, is_weak });
     }
 }
 

@@ -48,13 +48,20 @@ pub struct Fault {
     /// The taint of the value that was not well defined, if that is what went wrong.
     pub culprit: Taint,
     pub object: Option<ObjectId>,
-    /// The address and size of the access.
-    pub range: Option<(u64, u64)>,
+    /// The bytes that were accessed.
+    pub span: Option<Span>,
+}
+
+/// So many bytes from an address on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span {
+    pub address: u64,
+    pub size: u64,
 }
 
 impl Fault {
     pub fn new(kind: FaultKind) -> Self {
-        Self { kind, claim: None, culprit: Taint::NONE, object: None, range: None }
+        Self { kind, claim: None, culprit: Taint::NONE, object: None, span: None }
     }
 
     pub fn broken(claim: ClaimSite) -> Self {
@@ -73,7 +80,7 @@ impl Fault {
 
     #[must_use]
     pub fn at(self, address: u64, size: u64) -> Self {
-        Self { range: Some((address, size)), ..self }
+        Self { span: Some(Span { address, size }), ..self }
     }
 
     pub fn rule(&self) -> Rule {

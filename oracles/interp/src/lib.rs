@@ -30,7 +30,7 @@ pub use builtins::is_library_name;
 pub use checks::capture::{Disguise, Inspection};
 pub use checks::progress::Cycle;
 pub use claim::{Cause, ClaimSite, Claimed, Location};
-pub use fault::{Fault, FaultKind, Limit, Rule, Stop};
+pub use fault::{Fault, FaultKind, Limit, Rule, Span, Stop};
 pub use machine::{Limits, Machine, Pause, RunChoices, Speculation, VolatileAccess};
 pub use memory::{
     Address, Bytes, Footprint, Liveness, NewObject, Object, ObjectId, ObjectKind, OriginId,

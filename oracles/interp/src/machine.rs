@@ -19,7 +19,7 @@ use crate::lower::{Code, Contract, Site, Step};
 use crate::memory::Memory;
 use crate::{
     Bytes, Cause, Cell, Cells, ClaimSite, Disguise, Inspection, Location, ObjectId, Program, Role,
-    Stop, Taint, region,
+    Span, Stop, Taint, region,
 };
 
 /// Reaching a limit stops a run with [`Stop::Limit`].
@@ -63,8 +63,8 @@ pub struct Speculation {
     pub claim: ClaimSite,
     /// Whether the loads are those through that parameter, or the others.
     pub is_inside: bool,
-    /// The address and size of the bytes that they overlap.
-    pub range: (u64, u64),
+    /// The bytes that they overlap.
+    pub span: Span,
 }
 
 /// Why [`Machine::run`] handed control back to its driver.

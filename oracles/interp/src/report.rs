@@ -5,7 +5,8 @@ use std::fmt::{self, Write};
 use irvet_ir::{MdKind, MdValue, Module};
 
 use crate::{
-    Cause, Cycle, Fault, FaultKind, Liveness, Location, Machine, ObjectId, ObjectKind, Stop, Taint,
+    Cause, Cycle, Fault, FaultKind, Liveness, Location, Machine, ObjectId, ObjectKind, Span, Stop,
+    Taint,
 };
 
 /// A call stack is cut to this many frames at each end.
@@ -116,18 +117,18 @@ impl Machine<'_> {
         }
         let object = fault.object.map(|id| (self.show_object(id), &self.memory.objects[id]));
         let bytes = |size| format!("{size} byte{}", if size == 1 { "" } else { "s" });
-        match (&object, fault.range) {
-            (Some((name, object)), Some((address, size))) => {
+        match (&object, fault.span) {
+            (Some((name, object)), Some(Span { address, size })) => {
                 let offset = address.wrapping_sub(object.base) as i64;
                 write!(out, "\n  it concerns {} at offset {offset} of {name}", bytes(size))?;
             }
             (Some((name, _)), None) => write!(out, "\n  it concerns {name}")?,
-            (None, Some((address, size))) => {
+            (None, Some(Span { address, size })) => {
                 write!(out, "\n  it concerns {} at address {address:#x}", bytes(size))?
             }
             (None, None) => {}
         }
-        if let (FaultKind::Misaligned, Some((address, _))) = (fault.kind, fault.range) {
+        if let (FaultKind::Misaligned, Some(Span { address, .. })) = (fault.kind, fault.span) {
             write!(
                 out,
                 "\n  the address is aligned to {} only",

@@ -160,7 +160,7 @@ impl<'p> Machine<'p> {
     /// The `noalias` on whose account a read is [taken to be speculative](crate::Speculation).
     #[inline]
     fn speculated(&self, grant: &Grant, address: u64, request: Request) -> Option<ClaimSite> {
-        let Speculation { claim, is_inside, range: (start, len) } = self.choices.speculation?;
+        let Speculation { claim, is_inside, span } = self.choices.speculation?;
         let is_concerned = |&(index, carried): &(usize, Option<usize>)| {
             let contract = self.scopes[index].contract;
             let is_through = carried.is_some_and(|tag| {
@@ -169,7 +169,7 @@ impl<'p> Machine<'p> {
             (contract.function, contract.inst) == (claim.function, claim.inst)
                 && is_through == is_inside
         };
-        let overlaps = address < start + len && start < address + request.len;
+        let overlaps = address < span.address + span.size && span.address < address + request.len;
         (!request.is_write()
             && !self.is_paused
             && overlaps

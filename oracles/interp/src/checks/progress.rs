@@ -109,7 +109,9 @@ impl Machine<'_> {
             self.progress.checkpoint = self.limits.steps;
             return Ok(());
         }
-        edge.into_iter().for_each(|edge| self.find_steering(edge));
+        if let Some(edge) = edge {
+            self.find_steering(edge);
+        }
         let changeable = self
             .memory
             .objects

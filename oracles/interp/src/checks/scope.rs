@@ -302,7 +302,7 @@ impl<'p> Machine<'p> {
             self.authorize(pointer, request).map_err(|stop| match stop {
                 Stop::Undefined(fault) => Fault {
                     object: fault.object,
-                    range: fault.range,
+                    span: fault.span,
                     ..Fault::broken(contract.claim(slot.position, AttrKind::Writable))
                 }
                 .into(),

@@ -58,18 +58,18 @@ impl Duel<'_> {
     /// Whether the target breaks a `noalias` of the source's only by a load whose value it ignores.
     /// LLVM speculates any load of dereferenceable memory, though LangRef makes no exception for it.
     fn is_speculative(&mut self, witness: &Witness, mismatch: Mismatch) -> bool {
-        let (Some(claim), Some(range)) = (mismatch.claim, mismatch.range) else { return false };
+        let (Some(claim), Some(span)) = (mismatch.claim, mismatch.span) else { return false };
         if !matches!(claim.what, Claimed::Attr(AttrPosition::Param(_), AttrKind::NoAlias))
             || self.pair.is_new(claim)
         {
             return false;
         }
         let is_harmless = |duel: &mut Self, is_inside| {
-            let speculation = Some(Speculation { claim, is_inside, range });
+            let speculation = Some(Speculation { claim, is_inside, span });
             match duel.play(witness, &Variation { speculation, ..Variation::default() }) {
                 // Another load may have been speculated as well.
                 Outcome::Departed(next) => {
-                    next.claim == Some(claim) && next.range.is_some_and(|next| next != range)
+                    next.claim == Some(claim) && next.span.is_some_and(|next| next != span)
                 }
                 _ => true,
             }

@@ -1,7 +1,8 @@
 //! The ways in which a target departs from its source, and how each is classed.
 
 use irvet_interp::{
-    Cell, ClaimSite, Claimed, FaultKind, LaneType, Liveness, Location, ObjectId, Rule, Stop, Taint,
+    Cell, ClaimSite, Claimed, FaultKind, LaneType, Liveness, Location, ObjectId, Rule, Span, Stop,
+    Taint,
 };
 use irvet_ir::{AttrKind, AttrPosition, GlobalId, MdKind};
 
@@ -73,8 +74,8 @@ pub(crate) struct Mismatch {
     label: Option<&'static str>,
     pub(crate) claim: Option<ClaimSite>,
     location: Option<Location>,
-    /// The address and size of the access at which the target is undefined.
-    pub(crate) range: Option<(u64, u64)>,
+    /// The bytes of the access at which the target is undefined.
+    pub(crate) span: Option<Span>,
     rule: Rule,
     /// Whether the target is undefined, or yields poison or undef.
     pub(crate) is_ill_defined: bool,
@@ -133,7 +134,7 @@ impl Duel<'_> {
             label: None,
             claim: cause.and_then(|cause| cause.claim),
             location: self.target.location().or(cause.and_then(|cause| cause.at)),
-            range: None,
+            span: None,
             rule,
             is_ill_defined: culprit.is_ill_defined(),
             is_undef: culprit.is_exact_undef(),
@@ -148,7 +149,7 @@ impl Duel<'_> {
         };
         let mut mismatch = self.mismatch(fault.kind.title(), fault.rule(), fault.culprit);
         (mismatch.claim, mismatch.is_ill_defined) = (mismatch.claim.or(fault.claim), true);
-        mismatch.range = fault.range;
+        mismatch.span = fault.span;
         let is_dead =
             fault.object.is_some_and(|id| self.target.object(id).liveness == Liveness::Dead);
         if is_dead && fault.kind == FaultKind::BrokenClaim {

@@ -76,7 +76,6 @@ fn target_machine(module: &Module) -> Option<TargetMachine> {
     if triple.as_str().is_empty() {
         return None;
     }
-
     Target::from_triple(&triple)
         .ok()?
         .create_target_machine_from_options(&triple, TargetMachineOptions::default())

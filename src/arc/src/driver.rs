@@ -37,7 +37,8 @@ impl Functions {
     pub(crate) fn run(
         mut self,
         module: &mut Module,
-        (pass, callees): (Pass, &[Intrinsic]),
+        pass: Pass,
+        callees: &[Intrinsic],
         run: impl Fn(&mut Editor) + Sync,
     ) -> Statistics {
         let is_exempt = |id| {

@@ -40,21 +40,21 @@ pub use statistics::{Pass, Rewrite, Statistics};
 pub fn optimize(module: &mut Module) -> Statistics {
     let functions = Functions::classify(module);
     let autoreleasers = optimize::pools::Autoreleasers::new(module, &functions);
-    let pass = (Pass::Optimize, optimize::CALLEES);
-    functions.run(module, pass, |editor| optimize::run(editor, &autoreleasers))
+    let run = |editor: &mut Editor| optimize::run(editor, &autoreleasers);
+    functions.run(module, Pass::Optimize, optimize::CALLEES, run)
 }
 
 /// `objc-arc-contract`: fuses calls and prepares them for code generation. It deletes the
 /// `clang.arc.use` markers that [`optimize`] depends on, so it comes last.
 pub fn contract(module: &mut Module) -> Statistics {
     let target = contract::Target::new(module);
-    let pass = (Pass::Contract, contract::CALLEES);
-    Functions::classify(module).run(module, pass, |editor| contract::run(editor, &target))
+    let run = |editor: &mut Editor| contract::run(editor, &target);
+    Functions::classify(module).run(module, Pass::Contract, contract::CALLEES, run)
 }
 
 /// `objc-arc-expand`: uses a call's operand wherever its result, which is the same, was used.
 pub fn expand(module: &mut Module) -> Statistics {
-    Functions::classify(module).run(module, (Pass::Expand, &[]), contract::results::expand)
+    Functions::classify(module).run(module, Pass::Expand, &[], contract::results::expand)
 }
 
 /// How many calls of the runtime a function makes, attached ones included.

@@ -50,7 +50,14 @@ pub(crate) struct Provenance {
     /// The loads whose result is retained in their own block.
     retained: EntitySet<InstId>,
     /// The instructions between such a load and that retain, the retain included.
-    borrowed_until: SecondaryMap<InstId, (u32, u32)>,
+    borrows: SecondaryMap<InstId, Borrow>,
+}
+
+/// Indices into the editor's order.
+#[derive(Clone, Copy, Default)]
+struct Borrow {
+    load: u32,
+    retain: u32,
 }
 
 impl Provenance {
@@ -59,14 +66,14 @@ impl Provenance {
             derived: SecondaryMap::new(),
             stored: FxHashSet::default(),
             retained: EntitySet::new(),
-            borrowed_until: SecondaryMap::new(),
+            borrows: SecondaryMap::new(),
         };
-        this.borrowed_until.resize(function.body.inst_id_bound());
+        this.borrows.resize(function.body.inst_id_bound());
         this.derive(function);
         for (index, &id) in (0..).zip(&function.order) {
             let inst = &function.body[id];
             match inst.op {
-                Op::Load(_) if inst.ty == TypeId::PTR => this.borrowed_until[id].0 = index,
+                Op::Load(_) if inst.ty == TypeId::PTR => this.borrows[id].load = index,
                 Op::Store(_) => {
                     let origins = this.origins(function, inst.operands[0]);
                     this.stored.extend(origins);
@@ -77,7 +84,7 @@ impl Provenance {
                         && function.block_of(load) == function.block_of(id)
                         && this.retained.insert(load)
                     {
-                        this.borrowed_until[load].1 = index;
+                        this.borrows[load].retain = index;
                     }
                 }
                 _ => {}
@@ -191,8 +198,8 @@ impl Provenance {
                 continue;
             }
             add(&mut origins, Origin::Memory);
-            let (from, until) = self.borrowed_until[load];
-            if !self.retained.contains(load) || (from..=until).contains(&index) {
+            let borrow = self.borrows[load];
+            if !self.retained.contains(load) || (borrow.load..=borrow.retain).contains(&index) {
                 let holders = self.origins(function, function.body[load].operands[0]);
                 holders.into_iter().for_each(|it| add(&mut origins, it));
             }

@@ -101,12 +101,12 @@ impl Writer {
     /// Writes both arms, and joins those that do not return.
     fn fork(&mut self, blocks: [BlockId; 2]) {
         let outer = self.scope.clone();
-        let has_phi = self.room().is_some() && self.uses(Feature::ArcPhis, 70);
+        let has_phi = self.room().is_some() && self.sometimes(Feature::ArcPhis, 70);
         let mut arms = Vec::new();
         for block in blocks {
             (self.block, self.scope) = (block, outer.clone());
             self.nested(0, 3);
-            if block == blocks[0] && self.uses(Feature::EarlyReturns, 25) {
+            if block == blocks[0] && self.sometimes(Feature::EarlyReturns, 25) {
                 self.leave();
                 continue;
             }
@@ -122,10 +122,10 @@ impl Writer {
         if has_phi {
             self.merge_offers(&arms);
         }
-        if self.uses(Feature::ArcPhis, 40) {
+        if self.sometimes(Feature::ArcPhis, 40) {
             self.merge_borrowed(&arms);
         }
-        if has_phi && self.uses(Feature::ArcInlined, 60) {
+        if has_phi && self.sometimes(Feature::ArcInlined, 60) {
             self.inlined_return();
         }
     }
@@ -196,7 +196,7 @@ impl Writer {
     pub(super) fn repeat(&mut self) -> Option<()> {
         self.may_nest()?;
         // A loop variable owns a reference, which each iteration exchanges for another.
-        let start = self.usable().filter(|_| self.uses(Feature::ArcPhis, 30)).map(|index| {
+        let start = self.usable().filter(|_| self.sometimes(Feature::ArcPhis, 30)).map(|index| {
             self.spend(index);
             self.operand(index)
         });
@@ -284,7 +284,7 @@ impl Writer {
         let pointer = self.scope.pointers[index];
         self.close_scope(&Scope::default());
         let index = self.add(Pointer { owned: 0, ..pointer });
-        if passing == Passing::Borrowed && self.uses(Feature::ArcAutoreleases, 35) {
+        if passing == Passing::Borrowed && self.sometimes(Feature::ArcAutoreleases, 35) {
             self.count(Intrinsic::ObjcAutorelease, index);
             if self.dice.chance(50) {
                 self.outside(Outside::Work, &[]);

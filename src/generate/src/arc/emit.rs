@@ -203,7 +203,7 @@ impl Writer {
         if function.memory().is_some() {
             return self.emit(call).into();
         }
-        let may_unwind = self.uses(Feature::Exceptions, 25);
+        let may_unwind = self.sometimes(Feature::Exceptions, 25);
         self.place_call(call, may_unwind)
     }
 
@@ -254,7 +254,7 @@ impl Writer {
     pub(super) fn count(&mut self, function: Intrinsic, index: usize) {
         let operand = self.operand(index);
         let result = self.runtime(function, &[operand]);
-        if self.uses(Feature::ArcCasts, 50) {
+        if self.sometimes(Feature::ArcCasts, 50) {
             self.scope.pointers[index].twin = Some(result);
         }
     }
@@ -276,7 +276,7 @@ impl Writer {
     }
 
     pub(super) fn autorelease(&mut self, index: usize) {
-        let is_hand_over = self.uses(Feature::ArcInlined, 15);
+        let is_hand_over = self.sometimes(Feature::ArcInlined, 15);
         let function = if is_hand_over {
             Intrinsic::ObjcAutoreleaseReturnValue
         } else {

@@ -146,12 +146,12 @@ impl Writer {
     }
 
     /// Whether the module has `feature`, and the dice say to use it now.
-    fn uses(&mut self, feature: Feature, percent: u8) -> bool {
+    fn sometimes(&mut self, feature: Feature, percent: u8) -> bool {
         self.has(feature) && self.dice.chance(percent)
     }
 
     fn describe_target(&mut self) {
-        if self.uses(Feature::ArcTargets, 60) {
+        if self.sometimes(Feature::ArcTargets, 60) {
             let cx = self.module.cx.clone();
             let flag = self.module.add_node(MdNode::tuple([
                 MdValue::Const(cx.int(TypeId::I32, 1)),
@@ -160,7 +160,7 @@ impl Writer {
             ]));
             self.module.metadata_mut().named.push((cx.symbol("llvm.module.flags"), vec![flag]));
         }
-        if self.uses(Feature::ArcTargets, 50) {
+        if self.sometimes(Feature::ArcTargets, 50) {
             self.module.triple = Some(self.module.cx.symbol("arm64-apple-macosx14.0.0"));
         }
     }
@@ -170,7 +170,7 @@ impl Writer {
         let mut params = Vec::new();
         for _ in 0..self.dice.between(1, 2) {
             let passing = if self.dice.chance(15) { Passing::Owned } else { Passing::Borrowed };
-            let is_nonnull = !is_callee && self.uses(Feature::ArcFields, 70);
+            let is_nonnull = !is_callee && self.sometimes(Feature::ArcFields, 70);
             params.push(Parameter::Object { passing, is_nonnull });
         }
         params.push(Parameter::Flag);

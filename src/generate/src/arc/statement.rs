@@ -120,7 +120,7 @@ impl Writer {
         let count = self.dice.below(4);
         self.statements(count);
         if self.scope.pointers[index].owned > u8::from(index < self.loop_floor) {
-            if self.uses(ArcAutoreleases, 15) {
+            if self.sometimes(ArcAutoreleases, 15) {
                 self.autorelease(index)
             } else {
                 self.release(index)
@@ -158,7 +158,7 @@ impl Writer {
             }
             None => self.outside_call(Outside::Get, &[]),
         };
-        let may_unwind = self.uses(Exceptions, 25);
+        let may_unwind = self.sometimes(Exceptions, 25);
         self.receive(call, may_unwind)
     }
 
@@ -172,7 +172,7 @@ impl Writer {
             (2, None),
         ]);
         let attached =
-            taking.filter(|&function| function != ObjcRetain && self.uses(ArcBundles, 75));
+            taking.filter(|&function| function != ObjcRetain && self.sometimes(ArcBundles, 75));
         if let Some(function) = attached {
             self.attach(&mut call, function);
         }

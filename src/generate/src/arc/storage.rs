@@ -56,7 +56,7 @@ impl Writer {
 
     fn store_strong(&mut self, index: usize, slot: Value) {
         let value = self.operand(index);
-        if self.uses(Feature::ArcContracted, 60) {
+        if self.sometimes(Feature::ArcContracted, 60) {
             self.runtime(Intrinsic::ObjcStoreStrong, &[slot, value]);
             return self.pass_release_point();
         }

@@ -99,7 +99,9 @@ impl ValueFact for Values {
     }
 
     fn of_attrs(program: &Program, position: Position, attrs: &AttrSet) -> ValueSet {
-        let range = attrs.range().filter(|_| program.module.cx[program.type_of(position)].is_int());
+        // On a `callbr`, a valid module may state a range of another width.
+        let bits = || program.module.cx[program.type_of(position)].int_bits();
+        let range = attrs.range().filter(|range| bits() == Some(range.start.bits()));
         within(range.and_then(|range| Range::half_open(&range.start, &range.end)))
     }
 

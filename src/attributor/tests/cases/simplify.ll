@@ -161,3 +161,11 @@ define void @passes_total() {
   call void @writes_total(ptr @total) memory(argmem: write)
   ret void
 }
+
+; A `callbr` may state a range of another width, which says nothing of its result.
+; has: ret i32 %r
+define i32 @range_of_another_width() {
+  %r = callbr range(i8 1, 2) i32 asm sideeffect "", "=r"() to label %next []
+next:
+  ret i32 %r
+}

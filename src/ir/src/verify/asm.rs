@@ -68,6 +68,7 @@ impl Verifier<'_> {
             "the result must have one value for each output constraint"
         );
         let labels = if matches!(site.inst.op, Op::CallBr(_)) {
+            require!(!asm.unwind, "`callbr` cannot unwind");
             site.inst.successors().count() - 1
         } else {
             0

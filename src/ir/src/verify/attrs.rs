@@ -44,12 +44,7 @@ impl Verifier<'_> {
                     .get(index as usize)
                     .ok_or("there are attributes past the last parameter")?,
             };
-            let place = match position {
-                AttrPosition::Function => Places::FUNCTION,
-                AttrPosition::Return => Places::RETURN,
-                AttrPosition::Param(_) => Places::PARAM,
-            };
-            self.attr_set(set, place, ty)?;
+            self.attr_set(set, position, ty)?;
             match position {
                 AttrPosition::Function => self.parameter_references(set, signature)?,
                 AttrPosition::Return => {}
@@ -70,27 +65,51 @@ impl Verifier<'_> {
         Ok(())
     }
 
-    fn attr_set(&mut self, set: &AttrSet, place: Places, ty: TypeId) -> Check {
+    /// What LLVM's parser asks of attributes, whether or not its verifier looks at them.
+    pub(super) fn parsable_attrs(&mut self, list: &AttrList) -> Check {
+        let cx = self.cx;
+        for (position, set) in list.iter() {
+            for attr in cx[set].iter() {
+                // The parser takes `align` anywhere, since a function's own is written as one.
+                if attr.kind != Align {
+                    self.attr_place(attr, position)?;
+                }
+                literal_arg(attr)?;
+                if let AttrArg::Type(ty) = attr.arg {
+                    self.facts(ty)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn attr_place(&self, attr: &Attr, position: AttrPosition) -> Check {
+        let (place, noun) = match position {
+            AttrPosition::Function => (Places::FUNCTION, "function"),
+            AttrPosition::Return => (Places::RETURN, "result"),
+            AttrPosition::Param(_) => (Places::PARAM, "parameter"),
+        };
+        require!(
+            attr.kind.places().contains(place),
+            "`{}` is no attribute of a {noun}",
+            self.module.show_attr(attr)
+        );
+        Ok(())
+    }
+
+    fn attr_set(&mut self, set: &AttrSet, position: AttrPosition, ty: TypeId) -> Check {
         for attr in set.iter() {
-            let shown = || self.module.show_attr(attr);
-            let noun = match place {
-                Places::FUNCTION => "function",
-                Places::RETURN => "result",
-                _ => "parameter",
-            };
-            require!(
-                attr.kind.places().contains(place),
-                "`{}` is no attribute of a {noun}",
-                shown()
-            );
+            self.attr_place(attr, position)?;
             // LangRef gives these two a type, but LLVM's verifier lets them stand on any.
             let is_unchecked = matches!(attr.kind, WriteOnly | NoExt);
             require!(
-                place == Places::FUNCTION || is_unchecked || attr.fits_type(self.cx, ty),
+                position == AttrPosition::Function || is_unchecked || attr.fits_type(self.cx, ty),
                 "`{}` does not apply to `{}`",
-                shown(),
+                self.module.show_attr(attr),
                 self.cx.show_type(ty)
             );
+            literal_arg(attr)?;
             self.attr_arg(attr)?;
         }
         if set.iter().len() > 1 {
@@ -117,7 +136,6 @@ impl Verifier<'_> {
     fn attr_arg(&mut self, attr: &Attr) -> Check {
         let keyword = || attr.kind.keyword();
         match attr.arg {
-            AttrArg::Int(bytes) => require!(bytes > 0, "`{}` needs more than 0 bytes", keyword()),
             AttrArg::Type(ty)
                 if matches!(attr.kind, ByVal | ByRef | InAlloca | Preallocated | SRet) =>
             {
@@ -147,21 +165,6 @@ impl Verifier<'_> {
                 least.is_power_of_two()
                     && most.is_none_or(|most| most == 0 || most.is_power_of_two() && least <= most),
                 "`vscale_range` needs powers of two, in order"
-            ),
-            AttrArg::FpClasses(classes) => {
-                require!(!classes.is_empty(), "`nofpclass` needs a class")
-            }
-            AttrArg::Range(ref range) => require!(
-                range.start != range.end || range.start.is_zero(),
-                "an empty `range` is written as 0, 0"
-            ),
-            AttrArg::ByteRanges(ref ranges) => require!(
-                !ranges.is_empty()
-                    && ranges
-                        .iter()
-                        .flat_map(|range| [range.start, range.end])
-                        .is_sorted_by(|a, b| a < b),
-                "`initializes` needs ranges that ascend and do not touch"
             ),
             AttrArg::Keyed(key, value) if attr.kind == AttrKind::String => {
                 self.string_attr(key, value)?
@@ -266,4 +269,31 @@ impl Verifier<'_> {
         }
         Ok(())
     }
+}
+
+/// The rules for an attribute's argument that LLVM applies as it parses.
+#[inline]
+fn literal_arg(attr: &Attr) -> Check {
+    match attr.arg {
+        AttrArg::Int(bytes) => {
+            require!(bytes > 0, "`{}` needs more than 0 bytes", attr.kind.keyword())
+        }
+        AttrArg::FpClasses(classes) => {
+            require!(!classes.is_empty(), "`nofpclass` needs a class")
+        }
+        AttrArg::Range(ref range) => require!(
+            range.start != range.end || range.start.is_zero(),
+            "an empty `range` is written as 0, 0"
+        ),
+        AttrArg::ByteRanges(ref ranges) => require!(
+            !ranges.is_empty()
+                && ranges
+                    .iter()
+                    .flat_map(|range| [range.start, range.end])
+                    .is_sorted_by(|a, b| a < b),
+            "`initializes` needs ranges that ascend and do not touch"
+        ),
+        _ => {}
+    }
+    Ok(())
 }

@@ -27,9 +27,15 @@ impl<'m> Verifier<'m> {
             }
             self.require_type("an argument", *ty, param)?;
         }
-        self.attr_list(&call.attrs, signature, &types)?;
-
         let site = self.module.call_site(inst).expect("the instruction is a call");
+        // LLVM's verifier looks at no attribute of an `asm goto`, but for its constraints.
+        let is_asm_goto = matches!(inst.op, Op::CallBr(_)) && site.is_inline_asm();
+        if is_asm_goto {
+            self.parsable_attrs(&call.attrs)?;
+        } else {
+            self.attr_list(&call.attrs, signature, &types)?;
+        }
+
         let callee = self.module.as_global(inst.operands[0]).map(|id| &self.module[id]);
         if let Some(intrinsic) = callee.and_then(|callee| callee.intrinsic()) {
             require!(site.target.is_some(), "an intrinsic must be called with its own type");
@@ -46,7 +52,9 @@ impl<'m> Verifier<'m> {
                 "`elementtype` needs an intrinsic or inline assembly"
             );
         }
-        self.call_attrs(body, &site)?;
+        if !is_asm_goto {
+            self.call_attrs(body, &site)?;
+        }
         self.bundles(body, &site)?;
         if call.tail == Some(TailKind::MustTail) {
             self.must_tail(flow, id, &site)?;
@@ -266,7 +274,8 @@ impl<'m> Verifier<'m> {
         let has_slots =
             body.params().map(Value::from).chain(body.inst_ids().map(Value::from)).any(is_slot);
         for (id, inst) in body.insts().filter(|(_, inst)| has_slots || inst.op.call().is_some()) {
-            let site = self.module.call_site(inst);
+            // No `callbr` takes a slot, whatever its attributes say.
+            let site = self.module.call_site(inst).filter(|_| !matches!(inst.op, Op::CallBr(_)));
             for (operand, &value) in inst.operands.iter().enumerate() {
                 let site = site.filter(|_| (1..=inst.args().len()).contains(&operand));
                 let position = AttrPosition::Param(operand.saturating_sub(1) as u32);

@@ -506,3 +506,27 @@ define void @f(ptr %p, i1 %c) {
   call void @llvm.assume(i1 %c) [ "nonnull"(ptr %p) ]
   ret void
 }
+
+define void @f() {
+  callbr void asm "", "r"(i32 nounwind 0) to label %a []
+a:
+  ret void
+}
+
+define void @f() {
+  callbr void asm "", "r"(ptr dereferenceable(0) null) to label %a []
+a:
+  ret void
+}
+
+define void @f(ptr swifterror %e) {
+  callbr void asm "", "r"(ptr swifterror %e) to label %a []
+a:
+  ret void
+}
+
+define void @f() {
+  callbr void asm unwind "", ""() to label %a []
+a:
+  ret void
+}

@@ -173,3 +173,15 @@ define void @marks_variadic_arguments(ptr %p) {
   call void (...) @llvm.objc.clang.arc.use(ptr swifterror null)
   ret void
 }
+
+; LLVM's verifier looks at no attribute of an `asm goto`.
+define void @has_unchecked_attributes(i32 %x) {
+  %slot = alloca i32
+  callbr zeroext void asm "", "r,r"(i32 nonnull zeroext signext %x, i32 immarg returned range(i8 0, 3) %x) to label %a []
+a:
+  callbr void asm "", "r,r,r"(ptr swifterror %slot, ptr inalloca(i32) %slot, ptr byval(label) %slot) to label %b []
+b:
+  callbr void asm "", ""() speculatable noinline alwaysinline allocsize(7) align 4 to label %c []
+c:
+  ret void
+}

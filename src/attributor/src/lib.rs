@@ -31,7 +31,6 @@ mod rewrite;
 mod solver;
 mod statistics;
 mod strength;
-mod threads;
 
 use irvet_ir::Module;
 

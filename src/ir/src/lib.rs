@@ -31,6 +31,7 @@ mod parse;
 mod print;
 pub mod signature;
 mod target;
+mod threads;
 mod type_facts;
 mod types;
 mod uses;
@@ -61,6 +62,7 @@ pub use metadata::{
 pub use module::Module;
 pub use op::{Access, Atomicity, BinOp, CastOp, FloatPred, IntPred, Op, Ordering, RmwOp};
 pub use parse::{MAX_TEXT_BYTES, Reader, is_bitcode, read};
+pub use threads::Threads;
 pub use type_facts::MAX_NESTING;
 pub use types::{AddrSpace, FloatKind, FnType, StructName, StructType, Type, TypeId};
 pub use uses::{Buckets, Use, Uses};

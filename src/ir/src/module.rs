@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use bstr::BStr;
 use cranelift_entity::PrimaryMap;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::{
     Body, ConstId, ConstKind, Context, DataLayout, Dialect, Function, Global, GlobalId, Intrinsic,
-    MdId, MdNode, Metadata, Symbol, Value,
+    MdId, MdNode, Metadata, Symbol, Threads, Value,
 };
 
 /// Cloning shares every global with the original; `module[id]`, used mutably, unshares that one.
@@ -175,19 +174,9 @@ impl Module {
         self.bodies().map(|(_, body)| body.inst_count()).sum()
     }
 
-    /// Whether a walk over the module takes much longer than it does to start threads.
-    pub fn is_large(&self) -> bool {
-        const LARGE: usize = 5000;
-        self.bodies().map(|(_, body)| body.inst_id_bound()).sum::<usize>() >= LARGE
-    }
-
     /// What `look` finds in each global, in their order. Threads share the work of a large module.
     pub fn survey<T: Send>(&self, look: impl Fn(&Global) -> T + Sync) -> Vec<(GlobalId, T)> {
-        let entry = |id| (id, look(&self[id]));
-        match self.is_large() {
-            true => self.global_ids().into_par_iter().map(entry).collect(),
-            false => self.globals().map(|(id, _)| entry(id)).collect(),
-        }
+        Threads::for_module(self).map(&self.global_ids(), |&id| (id, look(&self[id])))
     }
 
     /// Applies to the body of each function its edit. Threads share the work of a large module.
@@ -199,17 +188,13 @@ impl Module {
         mut edits: FxHashMap<GlobalId, E>,
         apply: impl Fn(&mut Body, E) + Sync,
     ) {
-        let is_large = self.is_large();
+        let threads = Threads::for_module(self);
         let jobs =
             self.globals.iter_mut().filter_map(|(id, global)| Some((global, edits.remove(&id)?)));
-        let run = |(global, edit): (&mut Option<Arc<Global>>, E)| {
+        threads.for_each(jobs, |(global, edit)| {
             let function = global.as_mut().and_then(|it| Arc::make_mut(it).as_function_mut());
             apply(function.and_then(|it| it.body.as_mut()).expect("the function is defined"), edit);
-        };
-        match is_large {
-            true => jobs.collect::<Vec<_>>().into_par_iter().for_each(run),
-            false => jobs.for_each(run),
-        }
+        });
     }
 
     pub fn address_of(&self, id: GlobalId) -> ConstId {

@@ -2,11 +2,10 @@
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 use irvet_analysis::Components;
-use irvet_ir::{AttrKind, AttrPosition, Buckets, ConstKind, GlobalId, Module, TailKind};
+use irvet_ir::{AttrKind, AttrPosition, Buckets, ConstKind, GlobalId, Module, TailKind, Threads};
 
 use super::operands::{self, Numbering};
 use super::{FuncId, Function, FunctionIds, Objects, Program};
-use crate::threads::Threads;
 use crate::{Feature, Options};
 
 /// How many functions are prepared at a time, which bounds the memory that their parts take.

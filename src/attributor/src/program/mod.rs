@@ -20,14 +20,13 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use irvet_ir::{
     AttrKind, AttrSet, AttrSetId, BlockId, CallSite, ConstId, GlobalId, Inst, InstId, IntPred,
-    Module, ParamId, TypeId,
+    Module, ParamId, Threads, TypeId,
 };
 
 pub(crate) use self::callbacks::Callback;
 pub(crate) use self::function::{Call, Function};
 pub(crate) use self::objects::{Objects, Reaching, SlotId, Source};
 pub(crate) use self::stops::{Leaving, Reason, Stop, Stops, Tested};
-use crate::threads::Threads;
 
 /// A function that has a body.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

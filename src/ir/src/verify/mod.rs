@@ -43,11 +43,13 @@ use rustc_hash::FxHashSet;
 
 pub use self::debug_info::verify_debug_info;
 use crate::type_facts::{TypeFacts, TypeTable};
-use crate::{ConstId, Context, Diagnostic, DiagnosticKind, GlobalId, InstId, MdId, Module, TypeId};
+use crate::{
+    ConstId, Context, Diagnostic, DiagnosticKind, GlobalId, InstId, MdId, Module, Threads, TypeId,
+};
 
 pub fn verify(module: &Module) -> Result<(), Diagnostic> {
     let mut verifier = Verifier::new(module);
-    if !module.is_large() {
+    if !Threads::for_module(module).are_worthwhile() {
         module.globals().try_for_each(|(id, _)| verifier.locate(id))?;
     } else {
         let ids = module.global_ids().into_par_iter();

@@ -57,6 +57,11 @@ impl Call {
         }
     }
 
+    #[inline]
+    pub fn is_must_tail(&self) -> bool {
+        self.tail == Some(TailKind::MustTail)
+    }
+
     /// How many operands come before the successors: callee, arguments and bundle operands.
     pub fn data_operand_count(&self) -> usize {
         1 + (self.arg_count + self.bundles.iter().map(|bundle| bundle.len).sum::<u32>()) as usize
@@ -99,6 +104,11 @@ impl Inst {
     #[inline]
     pub fn callee(&self) -> Option<Value> {
         self.op.call().map(|_| self.operands[0])
+    }
+
+    #[inline]
+    pub fn is_must_tail(&self) -> bool {
+        self.op.call().is_some_and(Call::is_must_tail)
     }
 
     /// The arguments; none unless this is a call.

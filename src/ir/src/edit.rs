@@ -3,6 +3,7 @@
 //! An edit of one instruction costs the length of its block, and one that takes a closure costs
 //! the body. A pass that makes many changes collects them and applies them in one call.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::{Block, BlockId, Body, Cfg, Context, Inst, InstId, MdKind, Op, Value};
@@ -122,6 +123,11 @@ impl Body {
 
     pub fn replace_all_uses(&mut self, old: Value, new: Value) {
         self.map_values(|value| if value == old { new } else { value });
+    }
+
+    /// Gives the uses of each key its value. A value that is a key itself is not looked up again.
+    pub fn replace_values(&mut self, replacements: &FxHashMap<Value, Value>) {
+        self.map_values(|value| replacements.get(&value).copied().unwrap_or(value));
     }
 
     /// Gives each use of an instruction that is no longer placed a stand-in: `poison`, or `none`

@@ -4,8 +4,8 @@ use cranelift_entity::entity_impl;
 use strum::{EnumString, IntoStaticStr};
 
 use crate::{
-    AddrSpace, Align, Attachments, AttrList, AttrSetId, Body, CallingConv, ConstId, Intrinsic,
-    SourcePos, Symbol, TypeId,
+    AddrSpace, Align, Attachments, AttrList, AttrSetId, Body, CallingConv, ConstId, Context,
+    Intrinsic, SourcePos, Symbol, TypeId,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -293,6 +293,15 @@ impl Global {
         let operands =
             self.body().into_iter().flat_map(Body::insts).flat_map(|(_, inst)| &inst.operands);
         self.header_constants().chain(operands.filter_map(|operand| operand.as_const()))
+    }
+
+    /// The globals that [`Global::constants`] name, once for each mention.
+    pub fn mentions(&self, cx: &Context) -> Vec<GlobalId> {
+        let mut named = Vec::new();
+        for constant in self.constants() {
+            cx.walk_constant(constant, &mut |_, part| named.extend(part.named_global()));
+        }
+        named
     }
 
     /// Maps each constant that [`Global::constants`] lists, and those in debug records.

@@ -251,6 +251,11 @@ impl Intrinsic {
         self.row().map(|(name, ..)| name)
     }
 
+    #[inline]
+    pub fn is_lifetime_marker(self) -> bool {
+        matches!(self, Self::LifetimeStart | Self::LifetimeEnd)
+    }
+
     /// Whether this is a function of the Objective-C runtime.
     pub fn is_objc(self) -> bool {
         self.base_name().is_some_and(|name| name.starts_with("objc."))

@@ -163,6 +163,18 @@ attachment_kinds! {
     AssignId b"DIAssignID",
 }
 
+impl MdKind {
+    /// Whether this says of a result what the attribute of the same name would.
+    #[inline]
+    pub fn is_value_promise(self) -> bool {
+        use MdKind::*;
+        matches!(
+            self,
+            Range | NonNull | NoUndef | NoFpClass | Align | Dereferenceable | DereferenceableOrNull
+        )
+    }
+}
+
 /// The nodes attached to an instruction or global. Only a global may repeat a kind.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Attachments(SmallVec<[(MdKind, MdId); 1]>);

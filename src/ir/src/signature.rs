@@ -126,7 +126,7 @@ pub fn change_signatures(
             .filter_map(|(call, plan)| Some((call.into(), plan.repair_call(body, call, repair)?)))
             .collect();
         if !lost.is_empty() {
-            body.map_values(|value| lost.get(&value).copied().unwrap_or(value));
+            body.replace_values(&lost);
         }
     }
 }
@@ -257,20 +257,7 @@ impl Plan<'_> {
         // This bundle hands the result to the Objective-C runtime.
         inst.retain_bundles(|tag| cx[tag] != "clang.arc.attachedcall");
         inst.flags -= Flags::FAST;
-        inst.metadata.retain(|kind, _| {
-            use MdKind::*;
-            !matches!(
-                kind,
-                Range
-                    | FpMath
-                    | NonNull
-                    | NoUndef
-                    | NoFpClass
-                    | Align
-                    | Dereferenceable
-                    | DereferenceableOrNull
-            )
-        });
+        inst.metadata.retain(|kind, _| kind != MdKind::FpMath && !kind.is_value_promise());
         if change.ret == TypeId::VOID {
             inst.name = None;
         }
@@ -324,7 +311,7 @@ impl Plan<'_> {
 }
 
 fn weaken_must_tail(call: &mut crate::Call) {
-    if call.tail == Some(TailKind::MustTail) {
+    if call.is_must_tail() {
         call.tail = Some(TailKind::Tail);
     }
 }

@@ -43,6 +43,17 @@ impl FloatKind {
             Self::Fp128 | Self::PpcFp128 => 128,
         }
     }
+
+    /// `None` for the formats that are not laid out as IEEE 754 says.
+    pub fn exponent_bits(self) -> Option<u32> {
+        match self {
+            Self::Half => Some(5),
+            Self::BFloat | Self::Float => Some(8),
+            Self::Double => Some(11),
+            Self::Fp128 => Some(15),
+            Self::X86Fp80 | Self::PpcFp128 => None,
+        }
+    }
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]

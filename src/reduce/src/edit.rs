@@ -67,19 +67,10 @@ pub(crate) fn defined_functions(module: &Module) -> Vec<GlobalId> {
     module.bodies().map(|(id, _)| id).collect()
 }
 
-/// The globals that `global` names, once for each mention.
-pub(crate) fn mentions(cx: &Context, global: &Global) -> Vec<GlobalId> {
-    let mut named = Vec::new();
-    for constant in global.constants() {
-        cx.walk_constant(constant, &mut |_, part| named.extend(part.named_global()));
-    }
-    named
-}
-
 /// How often each global is named; those that never are have no entry.
 pub(crate) fn use_counts(module: &Module) -> FxHashMap<GlobalId, usize> {
     let mut counts = FxHashMap::default();
-    for named in module.globals().flat_map(|(_, global)| mentions(&module.cx, global)) {
+    for named in module.globals().flat_map(|(_, global)| global.mentions(&module.cx)) {
         *counts.entry(named).or_default() += 1;
     }
     counts
@@ -95,7 +86,7 @@ pub(crate) fn reachable_globals(
         if reached.insert(id)
             && let Some(global) = module.get(id)
         {
-            open.extend(mentions(&module.cx, global));
+            open.extend(global.mentions(&module.cx));
         }
     }
     reached

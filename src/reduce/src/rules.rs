@@ -2,8 +2,8 @@
 
 use irvet_ir::{
     AttrKind, AttrPosition, Body, CallOperand, CallSite, CallingConv, ConstId, ConstKind, Constant,
-    Context, Flags, FloatKind, Function, GlobalId, GlobalKind, Inst, Int, Intrinsic, Module, Op,
-    Symbol, TailKind, Type, TypeId, Value,
+    Context, Flags, Function, GlobalId, GlobalKind, Inst, Int, Intrinsic, Module, Op, Symbol, Type,
+    TypeId, Value,
 };
 use rustc_hash::FxHashSet;
 
@@ -51,13 +51,7 @@ pub(crate) fn nan(cx: &Context, ty: TypeId) -> Option<ConstId> {
 fn float(cx: &Context, ty: TypeId, top: impl Fn(u32) -> u128) -> Option<ConstId> {
     let scalar = cx.scalar_type(ty);
     let Type::Float(format) = cx[scalar] else { return None };
-    let exponent_bits = match format {
-        FloatKind::Half => 5,
-        FloatKind::BFloat | FloatKind::Float => 8,
-        FloatKind::Double => 11,
-        FloatKind::Fp128 => 15,
-        FloatKind::X86Fp80 | FloatKind::PpcFp128 => return None,
-    };
+    let exponent_bits = format.exponent_bits()?;
     let bits = top(exponent_bits) << (format.bits() - exponent_bits - 2);
     let number = cx.constant(scalar, ConstKind::Float(Int::from_u128(format.bits(), bits)));
     Some(if ty == scalar { number } else { cx.constant(ty, ConstKind::Splat(number)) })
@@ -146,17 +140,13 @@ fn must_be_returned(at: At, def: irvet_ir::InstId) -> bool {
     is_tail_bound(at.module, cast.map_or(inst, |source| &at.body[source]))
 }
 
-pub(crate) fn is_must_tail(inst: &Inst) -> bool {
-    inst.op.call().is_some_and(|call| call.tail == Some(TailKind::MustTail))
-}
-
 pub(crate) fn must_tail_callers(module: &Module) -> FxHashSet<GlobalId> {
-    At::each(module).filter(|at| is_must_tail(at.inst)).map(|at| at.function).collect()
+    At::each(module).filter(|at| at.inst.is_must_tail()).map(|at| at.function).collect()
 }
 
 /// Whether a `ret` must follow this call, and the caller's return type must match it.
 pub(crate) fn is_tail_bound(module: &Module, inst: &Inst) -> bool {
-    is_must_tail(inst) || calls_named(module, inst, "llvm.experimental.deoptimize")
+    inst.is_must_tail() || calls_named(module, inst, "llvm.experimental.deoptimize")
 }
 
 pub(crate) fn calls_named(module: &Module, inst: &Inst, prefix: &str) -> bool {

@@ -34,7 +34,7 @@ impl Hazard {
             }
             (Self::Free, _, None) => false,
             (Self::Pickup, _, Some(call)) => {
-                !matches!(call.intrinsic, Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
+                !call.intrinsic.is_some_and(Intrinsic::is_lifetime_marker)
             }
             (Self::Pickup, Op::Load(_) | Op::AtomicRmw(..) | Op::VaArg, _) => !is_number(),
             (Self::Pickup, op, _) => {

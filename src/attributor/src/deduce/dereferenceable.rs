@@ -7,7 +7,6 @@
 
 use irvet_analysis::Demand;
 use irvet_analysis::pointer::{GlobalAddress, alloca_size};
-use irvet_ir::attr::CaptureParts;
 use irvet_ir::{AttrKind, AttrSet, ConstId, ConstKind, Inst, Linkage, MdKind, Op};
 
 use super::align::metadata_number;
@@ -206,8 +205,5 @@ fn may_leak_stack(solver: &mut Solver, function: FuncId) -> bool {
         function.allocas.iter().map(|&inst| function.result(inst)).chain(copies.map(|copy| copy.1));
     // A variadic function reaches its frame through its list of arguments.
     function.flow.module.cx.signature(function.definition.ty).variadic
-        || objects.any(|object| {
-            let captures = solver.get::<PointerUsage>(object).captures;
-            (captures.other | captures.ret).intersects(CaptureParts::PROVENANCE)
-        })
+        || objects.any(|object| solver.get::<PointerUsage>(object).captures.has_provenance())
 }

@@ -88,7 +88,8 @@ impl ValueFact for FpClass {
             (&Op::Cast(op @ (CastOp::SiToFp | CastOp::UiToFp)), _) => {
                 let bits = cx[cx.scalar_type(program.type_of(program.operand(site, 0)))].int_bits();
                 let fits = match cx[cx.scalar_type(inst.ty)] {
-                    Type::Float(format) => exponent_bits(format)
+                    Type::Float(format) => format
+                        .exponent_bits()
                         .is_some_and(|exponent| bits < Some(1 << (exponent - 1))),
                     _ => false,
                 };
@@ -108,19 +109,8 @@ fn negated(classes: FpClasses) -> FpClasses {
     classes & FpClasses::NAN | FpClasses::from_bits_truncate(u16::from(signed) << 2)
 }
 
-/// `None` for the formats that are not laid out as IEEE 754 says.
-fn exponent_bits(format: FloatKind) -> Option<u32> {
-    match format {
-        FloatKind::Half => Some(5),
-        FloatKind::BFloat | FloatKind::Float => Some(8),
-        FloatKind::Double => Some(11),
-        FloatKind::Fp128 => Some(15),
-        FloatKind::X86Fp80 | FloatKind::PpcFp128 => None,
-    }
-}
-
 fn classify(bits: &Int, format: FloatKind) -> Option<FpClasses> {
-    let exponent_bits = exponent_bits(format)?;
+    let exponent_bits = format.exponent_bits()?;
     let fraction_bits = format.bits() - 1 - exponent_bits;
     let (exponent, fraction) =
         (bits.lshr(fraction_bits).zext(exponent_bits), bits.zext(fraction_bits));

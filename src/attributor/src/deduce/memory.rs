@@ -8,9 +8,7 @@
 use irvet_analysis::Time;
 use irvet_analysis::pointer::{BlockAccess, GlobalAddress};
 use irvet_ir::attr::{MemoryEffects, MemoryLocation, ModRef};
-use irvet_ir::{
-    AttrKind, AttrPosition, AttrSet, CallSite, Dialect, InstId, Op, Ordering, Type, Value,
-};
+use irvet_ir::{AttrKind, AttrPosition, AttrSet, CallSite, InstId, Op, Ordering, Type, Value};
 
 use super::calls::Callee;
 use super::origins::Origin;
@@ -253,14 +251,10 @@ impl Effects<'_, '_> {
         let program = self.solver.program;
         self.add_unknown_to_arguments();
         // A location that the dialect has no name for is part of other memory.
-        let unnamed = [
-            (MemoryLocation::Errno, Dialect::LLVM_21),
-            (MemoryLocation::Target0, Dialect::LLVM_22),
-            (MemoryLocation::Target1, Dialect::LLVM_22),
-        ]
-        .into_iter()
-        .filter(|&(_, since)| program.module.dialect < since);
-        unnamed.fold(self.found, |found, (location, _)| {
+        let unnamed = MemoryLocation::ALL
+            .into_iter()
+            .filter(|location| program.module.dialect < location.first_dialect());
+        unnamed.fold(self.found, |found, location| {
             found.with(location, found.get(MemoryLocation::Other))
         })
     }

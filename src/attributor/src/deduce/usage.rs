@@ -271,7 +271,7 @@ impl<'p> Solver<'p> {
     /// The caller's view of `passed`, which is what a call does with an argument.
     fn with_returned_copy(&mut self, site: Site, passed: Usage, now: Time) -> Usage {
         let Captures { other, ret } = passed.captures;
-        let is_copied = (other | ret).intersects(CaptureParts::PROVENANCE);
+        let is_copied = passed.captures.has_provenance();
         let first_copy = if is_copied { now } else { Time::NEVER };
         let usage = Usage { captures: Captures::NONE, comes_back: false, first_copy, ..passed };
         let usage = usage.join(self.lost(site, other));

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use irvet_analysis::allocation::AllocatorCall;
 use irvet_analysis::pointer::{BlockAccess, PointerUses, constant_word, has_fixed_size};
-use irvet_ir::attr::{CaptureParts, Captures};
+use irvet_ir::attr::Captures;
 use irvet_ir::{AttrKind, AttrPosition, CallOperand, Intrinsic, Op, ParamId, TypeId, Use, Value};
 
 use super::{FuncId, Program, Site, is_copied};
@@ -164,7 +164,7 @@ impl<'a> AccessWalk<'a> {
             self.record(route, at, action, offset, block.bytes);
             return Some(());
         }
-        if matches!(call.intrinsic(), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)) {
+        if call.intrinsic().is_some_and(Intrinsic::is_lifetime_marker) {
             self.record(route, at, Action::Forget, None, None);
             return Some(());
         }
@@ -194,7 +194,7 @@ impl<'a> AccessWalk<'a> {
             return self.queue(route, ParamId::from_u32(index).into(), offset);
         }
         let captures = sets().fold(Captures::ALL, |all, set| all & set.captures());
-        if (captures.other | captures.ret).intersects(CaptureParts::PROVENANCE) {
+        if captures.has_provenance() {
             return None;
         }
         for (harmless, action) in

@@ -2,7 +2,7 @@
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 use irvet_analysis::Components;
-use irvet_ir::{AttrKind, AttrPosition, Buckets, ConstKind, GlobalId, Module, TailKind, Threads};
+use irvet_ir::{AttrKind, AttrPosition, Buckets, ConstKind, GlobalId, Module, Threads};
 
 use super::operands::{self, Numbering};
 use super::{FuncId, Function, FunctionIds, Objects, Program};
@@ -86,7 +86,7 @@ impl<'m> Program<'m> {
                 if call.described.target.is_some() && self[caller].is_editable {
                     let is_rigid = call.has_bundles
                         || self[caller].traits.makes_must_tail_call
-                            && call.described.call.tail == Some(TailKind::MustTail);
+                            && call.described.call.is_must_tail();
                     self.functions[callee].traits.is_called_rigidly |= is_rigid;
                     self.functions[callee].callers.push(site);
                 } else {

@@ -5,7 +5,7 @@ use irvet_analysis::allocation::AllocatorCall;
 use irvet_analysis::{Flow, Local};
 use irvet_ir::{
     AttrKind, AttrPosition, AttrSet, AttrSetId, BlockId, CallSite, GlobalId, InstId, Intrinsic,
-    Module, Op, ParamId, TailKind, Use, Value,
+    Module, Op, ParamId, Use, Value,
 };
 
 use super::{BlockKey, Callback, FuncId, FunctionIds, Place, Position, Site, Stops};
@@ -193,7 +193,7 @@ impl<'m> Function<'m> {
                         allocator: AllocatorCall::of(module, self.definition, described),
                         has_bundles: !described.call.bundles.is_empty(),
                     };
-                    traits.makes_must_tail_call |= described.call.tail == Some(TailKind::MustTail);
+                    traits.makes_must_tail_call |= described.call.is_must_tail();
                     traits.calls_returns_twice |= call.has(AttrKind::ReturnsTwice);
                     traits.restores_stack |= call.intrinsic == Some(Intrinsic::StackRestore);
                     entry.call = self.calls.len() as u32;

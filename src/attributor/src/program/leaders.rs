@@ -20,19 +20,7 @@ pub(super) fn describe(function: &Function, positions: &Positions, mut entry: En
     match entry.place {
         Place::Inst(site) => {
             let mut kinds = function.flow.body[site.inst].metadata.iter().map(|(kind, _)| kind);
-            entry.has_promises |= kinds.any(|kind| {
-                use MdKind::*;
-                matches!(
-                    kind,
-                    Range
-                        | NonNull
-                        | NoUndef
-                        | NoFpClass
-                        | Align
-                        | Dereferenceable
-                        | DereferenceableOrNull
-                )
-            });
+            entry.has_promises |= kinds.any(MdKind::is_value_promise);
         }
         Place::Operand { value, .. } if !entry.has_promises => {
             entry.leader = positions[value].leader

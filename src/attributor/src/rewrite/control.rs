@@ -5,7 +5,7 @@
 
 use cranelift_entity::EntityRef;
 use fixedbitset::FixedBitSet;
-use irvet_ir::{BlockId, Body, Cfg, Inst, InstId, MdKind, Op, TailKind, Value};
+use irvet_ir::{BlockId, Body, Cfg, Inst, InstId, MdKind, Op, Value};
 
 use super::planned;
 use crate::program::Function;
@@ -136,10 +136,7 @@ fn stops(solver: &mut Solver, function: &Function) -> Vec<InstId> {
         let (before, after) = reach.split(body[block].insts());
         let first = after.first().copied().filter(|&first| body[first].op != Op::Unreachable)?;
         // A `ret` must follow a `musttail` call.
-        let is_must_tail = |&inst: &InstId| {
-            body[inst].op.call().is_some_and(|call| call.tail == Some(TailKind::MustTail))
-        };
-        (!before.iter().any(is_must_tail)).then_some(first)
+        (!before.iter().any(|&inst| body[inst].is_must_tail())).then_some(first)
     };
     function.flow.cfg.reverse_postorder().iter().filter_map(stop).collect()
 }

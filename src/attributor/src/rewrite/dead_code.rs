@@ -9,7 +9,7 @@ use cranelift_entity::{EntityRef, PrimaryMap};
 use fixedbitset::FixedBitSet;
 use irvet_analysis::allocation::AllocatorCall;
 use irvet_analysis::pointer::constant_word;
-use irvet_ir::{Flags, InstId, Intrinsic, Op, ParamId, TailKind, TypeId, Value};
+use irvet_ir::{Flags, InstId, Intrinsic, Op, ParamId, TypeId, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -127,7 +127,7 @@ impl Needed {
 /// The `alloca` of a lifetime marker, which stays only as long as that does.
 fn marked_slot(program: &Program, site: Site) -> Option<Position> {
     let Call { described: call, intrinsic, .. } = program[site.function].call(site.inst)?;
-    matches!((*intrinsic)?, Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd).then_some(())?;
+    intrinsic.filter(|intrinsic| intrinsic.is_lifetime_marker())?;
     let slot = Site { inst: call.inst.args().last()?.as_inst()?, ..site };
     matches!(program.inst(slot).op, Op::Alloca { .. }).then(|| program.result(slot))
 }
@@ -181,10 +181,7 @@ impl Marking {
             Op::Invoke(_) if !edits.control.becomes_jump(id) => false,
             Op::Call(call) | Op::Invoke(call) => {
                 let described = program.call(site);
-                if call.tail == Some(TailKind::MustTail)
-                    || !call.bundles.is_empty()
-                    || described.is_inline_asm()
-                {
+                if call.is_must_tail() || !call.bundles.is_empty() || described.is_inline_asm() {
                     return false;
                 }
                 if described.intrinsic() == Some(Intrinsic::Assume) {

@@ -12,13 +12,7 @@ pub(super) fn remove(module: &mut Module) -> usize {
     if !module.globals().any(|(_, global)| is_optional(global)) {
         return 0;
     }
-    let names = module.survey(|global| {
-        let mut named = Vec::new();
-        for constant in global.constants() {
-            module.cx.walk_constant(constant, &mut |_, part| named.extend(part.named_global()));
-        }
-        named
-    });
+    let names = module.survey(|global| global.mentions(&module.cx));
     let (mut unnamed, mut pending) = (FxHashMap::default(), Vec::<GlobalId>::new());
     for (id, named) in names {
         match is_optional(&module[id]) {

@@ -8,7 +8,6 @@ use cranelift_entity::EntityRef;
 use fixedbitset::FixedBitSet;
 use irvet_analysis::allocation::AllocatorCall;
 use irvet_analysis::pointer::PointerUses;
-use irvet_ir::attr::CaptureParts;
 use irvet_ir::{
     AddrSpace, Align, Body, Builder, Context, InstId, Intrinsic, Op, TailKind, TypeId, Value,
 };
@@ -53,7 +52,7 @@ fn marks_other_lifetimes(function: &Function) -> bool {
             .is_some_and(|root| matches!(flow.body[root].op, Op::Alloca { .. }))
     };
     function.calls.iter().any(|call| {
-        matches!(call.intrinsic, Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
+        call.intrinsic.is_some_and(Intrinsic::is_lifetime_marker)
             && !call.described.inst.args().last().is_some_and(is_slot)
     })
 }
@@ -85,9 +84,7 @@ fn stack_block(solver: &mut Solver, function: &Function, allocation: InstId) -> 
             continue;
         }
         let usage = solver.usage_at(function, at);
-        if usage.may_free
-            || (usage.captures.other | usage.captures.ret).intersects(CaptureParts::PROVENANCE)
-        {
+        if usage.may_free || usage.captures.has_provenance() {
             return None;
         }
     }
@@ -123,7 +120,7 @@ pub(super) fn apply(
     if slots.is_empty() {
         return;
     }
-    body.map_values(|value| slots.get(&value).copied().unwrap_or(value));
+    body.replace_values(&slots);
     for call in body.insts_mut().filter_map(|(_, inst)| inst.op.call_mut()) {
         call.tail = call.tail.filter(|&tail| tail != TailKind::Tail);
     }

@@ -152,7 +152,7 @@ pub(super) fn finish<'a>(
             }
         }
     }
-    body.map_values(|value| loaded.get(&value).copied().unwrap_or(value));
+    body.replace_values(&loaded);
     body.retain_insts(|inst, _| !removed.contains(inst.index()));
     body.poison_dangling_uses(cx);
 }

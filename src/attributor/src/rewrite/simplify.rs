@@ -1,7 +1,7 @@
 //! Value simplification. A value becomes a constant if that is its only potential value, and
 //! otherwise an earlier value if that is its only origin. Both see through calls and memory.
 
-use irvet_ir::{AttrKind, Flags, InstId, TailKind, Type, TypeId, Value};
+use irvet_ir::{AttrKind, Flags, InstId, Type, TypeId, Value};
 use rustc_hash::FxHashMap;
 
 use crate::deduce::{Origins, Values};
@@ -52,10 +52,7 @@ fn is_replaceable(function: &Function, id: InstId) -> bool {
     let inst = &function.flow.body[id];
     !function.flow.uses.of(id).is_empty()
         && !inst.flags.contains(Flags::SWIFTERROR)
-        && inst
-            .op
-            .call()
-            .is_none_or(|call| call.tail != Some(TailKind::MustTail) && call.bundles.is_empty())
+        && inst.op.call().is_none_or(|call| !call.is_must_tail() && call.bundles.is_empty())
 }
 
 fn constant(solver: &mut Solver, position: Position) -> Option<Value> {

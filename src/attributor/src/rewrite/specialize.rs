@@ -2,7 +2,7 @@
 //! one callee needs none of this: value simplification makes it direct.
 
 use irvet_ir::{
-    AttrKind, Body, ConstId, Context, Inst, InstId, IntPred, MdKind, Op, TailKind, TypeId, Value,
+    AttrKind, Body, ConstId, Context, Inst, InstId, IntPred, MdKind, Op, TypeId, Value,
 };
 
 use super::BodyEdits;
@@ -76,7 +76,7 @@ fn dispatch(solver: &mut Solver, function: &Function, call: InstId) -> Option<Di
         && callees.iter().all(is_callable)
         && is_plain(&described.attrs)
         && described.bundles.is_empty()
-        && described.tail != Some(TailKind::MustTail))
+        && !described.is_must_tail())
     .then(|| Dispatch { call, callees: callees.iter().collect() })
 }
 

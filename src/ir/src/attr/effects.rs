@@ -166,6 +166,12 @@ impl Captures {
         Self { other: parts, ret: parts }
     }
 
+    /// Whether a copy that can access memory may be kept or returned.
+    #[inline]
+    pub fn has_provenance(self) -> bool {
+        (self.other | self.ret).intersects(CaptureParts::PROVENANCE)
+    }
+
     pub fn contains(self, other: Self) -> bool {
         self | other == self
     }

@@ -187,7 +187,7 @@ impl Parser<'_> {
             }
             let function = self.module.function_mut(id);
             let signature = cx.signature(function.ty);
-            if matches!(intrinsic, Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd) {
+            if intrinsic.is_lifetime_marker() {
                 match signature.params.len() {
                     1 => self.spellings.saw_since(Dialect::LLVM_22),
                     _ => self.spellings.saw_retired(),

@@ -2,8 +2,8 @@
 
 use super::Printer;
 use crate::{
-    AddrSpace, Align, Atomicity, AttrPosition, Body, Call, Flags, Inst, InstId, Op, TailKind, Type,
-    TypeId, Value,
+    AddrSpace, Align, Atomicity, AttrPosition, Body, Call, Flags, Inst, InstId, Op, Type, TypeId,
+    Value,
 };
 
 impl Printer<'_> {
@@ -206,7 +206,7 @@ impl Printer<'_> {
             Self::ty,
         );
         self.value(callee);
-        let forwards_varargs = signature.variadic && call.tail == Some(TailKind::MustTail);
+        let forwards_varargs = signature.variadic && call.is_must_tail();
         self.parameter_list(
             inst.args().iter().enumerate(),
             forwards_varargs,

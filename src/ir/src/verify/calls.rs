@@ -7,7 +7,7 @@ use super::{Check, Verifier};
 use crate::AttrKind::*;
 use crate::{
     Attr, AttrList, AttrPosition, Body, Call, CallSite, CallingConv, CastOp, ConstKind, Flags,
-    Inst, InstId, Op, TailKind, TypeId, Value,
+    Inst, InstId, Op, TypeId, Value,
 };
 
 impl<'m> Verifier<'m> {
@@ -56,7 +56,7 @@ impl<'m> Verifier<'m> {
             self.call_attrs(body, &site)?;
         }
         self.bundles(body, &site)?;
-        if call.tail == Some(TailKind::MustTail) {
+        if call.is_must_tail() {
             self.must_tail(flow, id, &site)?;
         }
         Ok(())

@@ -7,7 +7,7 @@ use irvet_ir::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::edit::{At, StandIns, rewrite_insts};
-use crate::rules::{Signatures, calls_named, fixed_values, is_fixed_operand, is_must_tail};
+use crate::rules::{Signatures, calls_named, fixed_values, is_fixed_operand};
 use crate::sites::Sites;
 use crate::undefined::nonzero_values;
 
@@ -48,7 +48,7 @@ pub(super) fn undeclared(module: &mut Module, sites: &mut Sites) {
         let (cx, site) = (at.cx(), at.module.call_site(at.inst)?);
         let (old, args) = (cx.signature(site.call.fn_ty), at.inst.args());
         if is_fixed_operand(at, 0)
-            || is_must_tail(at.inst)
+            || at.inst.is_must_tail()
             || site.call.attrs.has(cx, AttrPosition::Function, AttrKind::AllocSize)
         {
             return None;
@@ -99,7 +99,7 @@ pub(super) fn ellipses(module: &mut Module, sites: &mut Sites) {
         let site = at.module.call_site(at.inst).filter(|site| !passes_more(site))?;
         let fn_ty = match site.target {
             Some((callee, _)) => *chosen.get(&callee)?,
-            None if is_must_tail(at.inst) => return None,
+            None if at.inst.is_must_tail() => return None,
             None => without_ellipsis(site.call.fn_ty).filter(|_| sites.take(at.place()))?,
         };
         let mut inst = at.inst.clone();

@@ -3,7 +3,7 @@
 use irvet_ir::{Attr, AttrArg, AttrKind, AttrList, AttrPosition, AttrSetId, Context, Module};
 
 use crate::edit::rewrite_insts;
-use crate::rules::{TIED, calls_named, is_must_tail, must_tail_callers, zeroing_twin};
+use crate::rules::{TIED, calls_named, must_tail_callers, zeroing_twin};
 use crate::sites::Sites;
 
 pub(super) fn remove(module: &mut Module, sites: &mut Sites) {
@@ -16,7 +16,7 @@ pub(super) fn remove(module: &mut Module, sites: &mut Sites) {
             || calls_named(at.module, at.inst, "llvm.experimental.convergence");
         let attrs = filter_list(&cx, &site.call.attrs, |position, attr| match site.target {
             _ if is_structural(attr) || attr.kind == AttrKind::Convergent && is_controlled => true,
-            _ if must_match_in_tail_call(attr) && is_must_tail(at.inst) => true,
+            _ if must_match_in_tail_call(attr) && at.inst.is_must_tail() => true,
             // Caller and callee lose it together, or the call would be undefined.
             Some((callee, _)) if attr.kind.is_abi() && !tail_callers.contains(&callee) => {
                 !sites.take((callee, position, attr))

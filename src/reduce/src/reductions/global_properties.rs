@@ -6,7 +6,7 @@ use irvet_ir::{
 
 use super::variables::is_special;
 use crate::edit::{edit_globals, edit_insts};
-use crate::rules::{calls_named, fixed_globals, is_must_tail, must_tail_callers};
+use crate::rules::{calls_named, fixed_globals, must_tail_callers};
 use crate::sites::Sites;
 
 /// Makes each property a site: its name, when a global has it, and how it is reset.
@@ -99,7 +99,7 @@ fn calling_conventions(module: &mut Module, sites: &mut Sites) {
         module,
         |at| {
             at.inst.op.call().is_some_and(|call| call.conv != CallingConv::C)
-                && !is_must_tail(at.inst)
+                && !at.inst.is_must_tail()
                 && match at.module.as_global(at.inst.operands[0]) {
                     Some(callee) => {
                         at.module[callee].intrinsic().is_none() && sites.take((callee, "conv"))

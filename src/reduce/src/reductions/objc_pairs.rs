@@ -5,7 +5,6 @@ use irvet_ir::{Body, InstId, Intrinsic, Module, Op, Value};
 use rustc_hash::FxHashMap;
 
 use crate::edit::{At, defined_functions, substitute};
-use crate::rules::is_must_tail;
 use crate::sites::Sites;
 
 /// How many of the next calls on its object a call may be paired with.
@@ -23,7 +22,7 @@ enum Effect {
 
 fn effect(module: &Module, body: &Body, id: InstId) -> Option<Effect> {
     use Intrinsic::*;
-    match module.call_site(&body[id]).filter(|_| !is_must_tail(&body[id]))?.intrinsic()? {
+    match module.call_site(&body[id]).filter(|_| !body[id].is_must_tail())?.intrinsic()? {
         ObjcRetain
         | ObjcRetainAutoreleasedReturnValue
         | ObjcClaimAutoreleasedReturnValue

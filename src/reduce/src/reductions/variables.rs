@@ -94,7 +94,7 @@ pub(super) fn to_arguments(module: &mut Module, sites: &mut Sites) {
     let addresses = chosen.iter().map(|&(.., address)| Value::from(address));
     let params: FxHashMap<Value, Value> = addresses.zip(add_params(module, &types)).collect();
     for run in chosen.chunk_by(|a, b| a.0 == b.0) {
-        module.body_mut(run[0].0).map_values(|value| params.get(&value).copied().unwrap_or(value));
+        module.body_mut(run[0].0).replace_values(&params);
         run.iter().for_each(|&(_, id, _)| module.remove(id));
     }
 }

@@ -1,17 +1,15 @@
 //! Calls of the C allocator, known by name as LLVM knows them.
 
 use bstr::ByteSlice;
-use irvet_ir::{Align, AttrKind, AttrPosition, CallSite, Function, Module, Op, TypeId, Value};
+use irvet_ir::{Align, AttrKind, AttrPosition, CallSite, Function, Module, Op, TypeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AllocatorCall {
     /// `malloc(size)`, or `calloc(count, size)` if `zeroed`.
     Allocate {
-        count: Option<Value>,
-        size: Value,
         zeroed: bool,
     },
-    Free(Value),
+    Free,
 }
 
 impl AllocatorCall {
@@ -28,16 +26,10 @@ impl AllocatorCall {
         let takes_sizes = signature.ret == TypeId::PTR
             && signature.params.iter().all(|&ty| ty == TypeId::I32 || ty == TypeId::I64);
         let call = match (module.name(id).as_bytes(), inst.args()) {
-            (b"malloc", &[size]) if takes_sizes => {
-                Self::Allocate { count: None, size, zeroed: false }
-            }
-            (b"calloc", &[count, size]) if takes_sizes => {
-                Self::Allocate { count: Some(count), size, zeroed: true }
-            }
-            (b"free", &[block])
-                if *signature.params == [TypeId::PTR] && inst.ty == TypeId::VOID =>
-            {
-                Self::Free(block)
+            (b"malloc", [_]) if takes_sizes => Self::Allocate { zeroed: false },
+            (b"calloc", [_, _]) if takes_sizes => Self::Allocate { zeroed: true },
+            (b"free", [_]) if *signature.params == [TypeId::PTR] && inst.ty == TypeId::VOID => {
+                Self::Free
             }
             _ => return None,
         };
@@ -49,7 +41,7 @@ impl AllocatorCall {
 }
 
 /// Whether library functions that `caller` calls may be known by their names.
-pub fn allows_builtins(module: &Module, caller: &Function) -> bool {
+pub(crate) fn allows_builtins(module: &Module, caller: &Function) -> bool {
     let attrs = &module.cx[caller.attrs.get(AttrPosition::Function)];
     !attrs.iter().any(|attr| match attr.arg {
         irvet_ir::AttrArg::Keyed(key, _) => module.cx[key].starts_with(b"no-builtin"),

@@ -48,7 +48,7 @@ impl Demand {
     /// or another proof that the value is defined, `nonnull` and `align` only make poison, and
     /// prove nothing.
     #[must_use]
-    pub fn with_attrs<'a>(
+    pub(crate) fn with_attrs<'a>(
         mut self,
         sets: impl Iterator<Item = &'a AttrSet>,
         null_is_valid: bool,
@@ -107,13 +107,13 @@ impl Demand {
 
     /// What is left once the object may have been freed.
     #[must_use]
-    pub fn after_free(self) -> Self {
+    pub(crate) fn after_free(self) -> Self {
         Self { is_live: false, ..self }
     }
 
     /// What this demand on the result of `step` needs of its base.
     #[must_use]
-    pub fn on_base(self, step: Step, null_is_valid: bool) -> Self {
+    pub(crate) fn on_base(self, step: Step, null_is_valid: bool) -> Self {
         if step.offset == Some(0) {
             return self;
         }
@@ -134,7 +134,7 @@ impl Demand {
 
     /// What this demand on the base of `step` proves of its result.
     #[must_use]
-    pub fn on_result(self, step: Step, null_is_valid: bool) -> Self {
+    pub(crate) fn on_result(self, step: Step, null_is_valid: bool) -> Self {
         let offset = step.offset.filter(|_| step.is_forward).map(i32::unsigned_abs);
         match offset.and_then(|offset| self.bytes.checked_sub(offset)) {
             // A callee may have an object at null, where a step is out of bounds here.

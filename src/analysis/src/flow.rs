@@ -213,7 +213,7 @@ impl<'m> Flow<'m> {
     }
 
     /// The phi operands that are read on the edge from `from` to `to`.
-    pub fn edge_uses(&self, from: BlockId, to: BlockId) -> &[Use] {
+    pub(crate) fn edge_uses(&self, from: BlockId, to: BlockId) -> &[Use] {
         let uses = self.phi_uses(from);
         let uses = &uses[uses.partition_point(|at| self.block(at.user) < to)..];
         &uses[..uses.partition_point(|at| self.block(at.user) == to)]

@@ -245,7 +245,7 @@ impl Range {
     }
 
     /// The values that stand in the relation `pred` to at least one of this range.
-    pub fn satisfying(self, pred: IntPred) -> Option<Self> {
+    pub(crate) fn satisfying(self, pred: IntPred) -> Option<Self> {
         let (bits, signed) = (self.bits, fold::is_signed(pred));
         let ((least, greatest), (lowest, highest)) = (self.bounds(signed), limits(bits, signed));
         match pred {

@@ -47,7 +47,7 @@ impl Context {
     }
 
     pub fn symbol(&self, text: impl AsRef<[u8]>) -> Symbol {
-        self.0.symbols.intern_borrowed(text.as_ref(), |text| text.into())
+        self.0.symbols.intern_key::<[u8], _, _>(text.as_ref(), |text| text.into())
     }
 
     /// Whether any module of this context may have an attribute of this kind. Asking is much
@@ -112,15 +112,6 @@ impl<T> Default for Interner<T> {
 impl<T: Hash + Eq> Interner<T> {
     pub(crate) fn intern<Id: EntityRef>(&self, item: T) -> Id {
         self.intern_key::<T, _, _>(item, |item| item)
-    }
-
-    fn intern_borrowed<Q, Id>(&self, key: &Q, own: impl FnOnce(&Q) -> T) -> Id
-    where
-        Q: Hash + Eq + ?Sized,
-        T: Borrow<Q>,
-        Id: EntityRef,
-    {
-        self.intern_key::<Q, _, _>(key, own)
     }
 
     fn intern_key<Q, K, Id>(&self, key: K, own: impl FnOnce(K) -> T) -> Id

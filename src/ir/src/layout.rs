@@ -82,7 +82,6 @@ struct Specs {
     vectors: Table<Alignments>,
     pointers: Table<PointerSpec>,
     aggregate: Option<Alignments>,
-    non_integral: Vec<AddrSpace>,
     alloca_space: AddrSpace,
     program_space: AddrSpace,
     global_space: AddrSpace,
@@ -144,9 +143,7 @@ impl Specs {
             ("G", &[space]) if !rest.is_empty() => self.global_space = AddrSpace(space),
             ("n", widths) if !widths.contains(&0) => {}
             ("s", _) => {}
-            ("ni", [0, spaces @ ..]) if !spaces.contains(&0) => {
-                self.non_integral.extend(spaces.iter().map(|&space| AddrSpace(space)));
-            }
+            ("ni", [0, spaces @ ..]) if !spaces.contains(&0) => {}
             ("i", &[8, abi, ..]) if abi != 8 => return Err("must keep i8 aligned to one byte"),
             ("i" | "f" | "v", &[bits @ (1..), abi, ref preferred @ ..]) if preferred.len() <= 1 => {
                 let table = match letters {
@@ -169,9 +166,6 @@ impl Specs {
                 let index_bits = more.get(1).copied().unwrap_or(bits);
                 if !(1..=bits).contains(&index_bits) {
                     return Err("needs an index width between 1 and the pointer's width");
-                }
-                if letters != "p" {
-                    self.non_integral.push(AddrSpace(space));
                 }
                 self.pointers.push((
                     space,
@@ -217,10 +211,6 @@ impl DataLayout {
 
     pub fn global_space(&self) -> AddrSpace {
         self.specs.global_space
-    }
-
-    pub fn is_non_integral(&self, space: AddrSpace) -> bool {
-        self.specs.non_integral.contains(&space)
     }
 
     fn pointer(&self, space: AddrSpace) -> PointerSpec {

@@ -39,7 +39,7 @@ impl Property for NoFree {
     fn is_kept_by_call(solver: &mut Solver, site: Site) -> bool {
         let (program, function) = (solver.program, &solver.program[site.function]);
         solver.call_has::<Self>(site)
-            || matches!(function.allocator_call(site.inst), Some(AllocatorCall::Free(_)))
+            || function.allocator_call(site.inst) == Some(AllocatorCall::Free)
                 && solver.get::<Origins>(program.argument(site, 0)).all(|origin| {
                     match program.place(origin.position) {
                         Place::Inst(birth) => function.allocator_call(birth.inst).is_some(),

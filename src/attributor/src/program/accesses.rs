@@ -168,7 +168,7 @@ impl<'a> AccessWalk<'a> {
             self.record(route, at, Action::Forget, None, None);
             return Some(());
         }
-        if matches!(function.allocator_call(at.user), Some(AllocatorCall::Free(_))) {
+        if function.allocator_call(at.user) == Some(AllocatorCall::Free) {
             return Some(());
         }
         let sets = || call.attr_sets(AttrPosition::Param(index));

@@ -118,7 +118,7 @@ impl Objects {
         let functions = finder.program.functions.values();
         for function in functions.filter(|f| f.is_annotatable && !f.traits.calls_returns_twice) {
             let blocks = function.calls.iter().filter_map(|call| match call.allocator {
-                Some(AllocatorCall::Allocate { zeroed, .. }) => Some((call.site.inst, zeroed)),
+                Some(AllocatorCall::Allocate { zeroed }) => Some((call.site.inst, zeroed)),
                 _ => None,
             });
             for (inst, zeroed) in function.allocas.iter().map(|&inst| (inst, false)).chain(blocks) {

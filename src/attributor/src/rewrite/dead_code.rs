@@ -109,9 +109,7 @@ impl Needed {
                 let feature = match marked_slot(program, function.site(id)) {
                     Some(slot) if self.contains(slot) => continue,
                     Some(_) => Some(Feature::DeadInstructions),
-                    None if matches!(function.allocator_call(id), Some(AllocatorCall::Free(_))) => {
-                        None
-                    }
+                    None if function.allocator_call(id) == Some(AllocatorCall::Free) => None,
                     None if program.objects.is_tracked_write(function.site(id), &body[id]) => {
                         Some(Feature::DeadStores)
                     }

@@ -58,7 +58,7 @@ fn marks_other_lifetimes(function: &Function) -> bool {
 }
 
 fn stack_block(solver: &mut Solver, function: &Function, allocation: InstId) -> Option<StackBlock> {
-    let AllocatorCall::Allocate { zeroed, .. } = function.allocator_call(allocation)? else {
+    let AllocatorCall::Allocate { zeroed } = function.allocator_call(allocation)? else {
         return None;
     };
     let (program, site) = (solver.program, function.site(allocation));
@@ -77,9 +77,7 @@ fn stack_block(solver: &mut Solver, function: &Function, allocation: InstId) -> 
 
     let mut frees = Vec::new();
     for (at, offset) in PointerUses::of(&function.flow, allocation.into()) {
-        if offset == Some(0)
-            && matches!(function.allocator_call(at.user), Some(AllocatorCall::Free(_)))
-        {
+        if offset == Some(0) && function.allocator_call(at.user) == Some(AllocatorCall::Free) {
             frees.push(at.user);
             continue;
         }

@@ -77,7 +77,7 @@ impl Parser<'_> {
         }
         let kind = match (self.at.token, self.at.text) {
             (Token::Int, _) | (Token::Word, [b'u' | b's', b'0', b'x', ..]) => {
-                self.int_literal(ty)?
+                ConstKind::Int(self.int_value(ty)?)
             }
             (Token::Float, _) | (Token::Word, [b'f', b'0', b'x', ..]) => self.float_literal(ty)?,
             (Token::Global, _) => ConstKind::Global(self.global(ty)?),
@@ -125,10 +125,6 @@ impl Parser<'_> {
         let value = value.ok_or_else(|| self.at.expected("an integer"))?;
         self.at.advance();
         Ok(value)
-    }
-
-    fn int_literal(&mut self, ty: TypeId) -> Result<ConstKind> {
-        self.int_value(ty).map(ConstKind::Int)
     }
 
     fn float_literal(&mut self, ty: TypeId) -> Result<ConstKind> {

@@ -1,6 +1,6 @@
 //! The abstract attributes, one in each file. `property` and `value_fact` hold the patterns that
-//! several share, `calls` says what a call may reach, `reads` which loads go unseen, and `tables`
-//! what they find in memory that never changes.
+//! several share, `inputs` says which values a position may yield, `calls` what a call may reach,
+//! `reads` which loads go unseen, and `tables` what they find in memory that never changes.
 
 mod ahead;
 mod align;
@@ -8,6 +8,7 @@ mod calls;
 mod dereferenceable;
 mod fp_class;
 mod initializes;
+mod inputs;
 mod liveness;
 mod memory;
 mod noalias;

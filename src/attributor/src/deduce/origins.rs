@@ -13,12 +13,10 @@
 //! An instruction in a loop has many instances. An origin *is the same* as the position only if
 //! the position is its latest instance, unmoved; or poison, which any value refines.
 
-use std::ops::ControlFlow;
-
 use irvet_ir::{CastOp, ConstKind, Flags, Op, ParamId, Value};
 use tinyvec::ArrayVec;
 
-use super::value_fact::Input;
+use super::inputs::join_inputs;
 use crate::program::{Place, Position, Program, Reaching, Site, is_copied};
 use crate::solver::{Deduction, Lattice, Solver};
 
@@ -146,9 +144,9 @@ impl Deduction for Origins {
             Place::Operand { value, .. } | Place::Guarded { value, .. } => {
                 origins_of(solver, value)
             }
-            Place::Return(function) => {
-                union(solver, |solver, input| solver.returned_values(function, input))
-            }
+            Place::Return(function) => join_inputs(solver, origins_of, |solver, input| {
+                solver.returned_values(function, input)
+            }),
             Place::Slot(slot) => match &program.objects.slots[slot].contents {
                 Some(contents) => of_memory(solver, contents),
                 None => OriginSet::Many,
@@ -168,27 +166,18 @@ fn origins_of(solver: &mut Solver, position: Position) -> OriginSet {
     solver.get::<Origins>(position)
 }
 
-fn union<'p>(
-    solver: &mut Solver<'p>,
-    inputs: impl FnOnce(&mut Solver<'p>, Input<'_, 'p>) -> ControlFlow<()>,
-) -> OriginSet {
-    let mut all = OriginSet::best();
-    let _ = inputs(solver, &mut |solver, input| {
-        all = origins_of(solver, input).join(all);
-        if all.is_worst() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    });
-    all
-}
-
 /// `None` if the instruction is its own origin.
 fn of_inst(solver: &mut Solver, site: Site) -> Option<OriginSet> {
     let (program, flow) = (solver.program, &solver.program[site.function].flow);
     let inst = Some(program.inst(site)).filter(|inst| !inst.flags.contains(Flags::NSZ))?;
     match inst.op {
-        Op::Select => Some(union(solver, |solver, input| solver.choices(site, input))),
+        Op::Select => {
+            Some(join_inputs(solver, origins_of, |solver, input| solver.choices(site, input)))
+        }
         Op::Phi => {
             let block = flow.block(site.inst);
-            let origins = union(solver, |solver, input| solver.choices(site, input));
+            let origins =
+                join_inputs(solver, origins_of, |solver, input| solver.choices(site, input));
             Some(origins.keeping_same(|origin| match program.place(origin) {
                 Place::Inst(origin) if flow.is_on_cycle(origin.inst) => {
                     let from = flow.block(origin.inst);
@@ -221,7 +210,8 @@ fn of_inst(solver: &mut Solver, site: Site) -> Option<OriginSet> {
 
 fn of_memory(solver: &mut Solver, reaching: &Reaching) -> OriginSet {
     let program = solver.program;
-    let origins = union(solver, |solver, input| solver.stored_values(reaching, input));
+    let origins =
+        join_inputs(solver, origins_of, |solver, input| solver.stored_values(reaching, input));
     // A store that is the only source lies on every path to the load.
     origins.keeping_same(|origin| match program.place(origin) {
         Place::Inst(origin) => {

@@ -23,10 +23,9 @@ use irvet_ir::{
     AttrKind, AttrPosition, AttrSet, ConstId, Flags, Inst, IntPred, Intrinsic, Op, ParamId,
 };
 
-use super::{Origins, Potential, Values, tables};
-use crate::program::{
-    FuncId, Function, Place, Position, Program, Reaching, Site, Source, is_copied,
-};
+use super::inputs::join_inputs;
+use super::{Origins, tables};
+use crate::program::{FuncId, Function, Place, Position, Program, Reaching, Site, is_copied};
 use crate::solver::{Deduction, Lattice, Solver, Tabled};
 
 /// How a value gets from an input to a position.
@@ -152,7 +151,9 @@ pub(super) fn derived<F: ValueFact>(solver: &mut Solver, position: Position) -> 
         },
         Place::Param(function, param) => of_param::<F>(solver, &program[function], param),
         Place::Return(function) => {
-            let state = join::<F>(solver, |solver, input| solver.returned_values(function, input));
+            let state = join_inputs(solver, Solver::get::<F>, |solver, input| {
+                solver.returned_values(function, input)
+            });
             F::carried(solver, state, Passage::OutOf(function))
         }
         Place::Slot(slot) => match &program.objects.slots[slot].contents {
@@ -168,9 +169,9 @@ pub(super) fn derived<F: ValueFact>(solver: &mut Solver, position: Position) -> 
                 {
                     F::unknown()
                 }
-                Op::Phi | Op::Select => {
-                    join::<F>(solver, |solver, input| solver.choices(site, input))
-                }
+                Op::Phi | Op::Select => join_inputs(solver, Solver::get::<F>, |solver, input| {
+                    solver.choices(site, input)
+                }),
                 Op::Call(_) | Op::Invoke(_) => of_call::<F>(solver, site),
                 Op::Load(_) => {
                     match (program.objects.reaching(site), program.objects.slot_of(site)) {
@@ -186,27 +187,12 @@ pub(super) fn derived<F: ValueFact>(solver: &mut Solver, position: Position) -> 
     }
 }
 
-/// Takes one input, and breaks if no more are needed.
-pub(super) type Input<'a, 'p> = &'a mut dyn FnMut(&mut Solver<'p>, Position) -> ControlFlow<()>;
-
-fn join<'p, F: ValueFact>(
-    solver: &mut Solver<'p>,
-    inputs: impl FnOnce(&mut Solver<'p>, Input<'_, 'p>) -> ControlFlow<()>,
-) -> F::State {
-    let mut all = F::State::best();
-    let _ = inputs(solver, &mut |solver, input| {
-        all = solver.get::<F>(input).join(all);
-        if all.is_worst() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    });
-    all
-}
-
 fn of_param<F: ValueFact>(solver: &mut Solver, function: &Function, param: ParamId) -> F::State {
     let program = solver.program;
     if function.is_open && function.callbacks.is_empty() || is_copied(function.param_attrs(param)) {
         return F::unknown();
     }
-    let mut all = join::<F>(solver, |solver, input| {
+    let mut all = join_inputs(solver, Solver::get::<F>, |solver, input| {
         for &call in &function.callers {
             if solver.may_run(call) {
                 input(solver, program.argument(call, param.as_u32()))?;
@@ -229,7 +215,9 @@ fn of_param<F: ValueFact>(solver: &mut Solver, function: &Function, param: Param
 }
 
 fn of_memory<F: ValueFact>(solver: &mut Solver, reaching: &Reaching) -> F::State {
-    let state = join::<F>(solver, |solver, input| solver.stored_values(reaching, input));
+    let state = join_inputs(solver, Solver::get::<F>, |solver, input| {
+        solver.stored_values(reaching, input)
+    });
     F::carried(solver, state, Passage::ThroughMemory)
 }
 
@@ -262,61 +250,7 @@ fn of_call<F: ValueFact>(solver: &mut Solver, site: Site) -> F::State {
     }
 }
 
-impl<'p> Solver<'p> {
-    pub(super) fn returned_values(
-        &mut self,
-        function: FuncId,
-        input: Input<'_, 'p>,
-    ) -> ControlFlow<()> {
-        let function = &self.program[function];
-        for &ret in &function.rets {
-            if self.is_live(function.site(ret)) {
-                input(self, function.operand(ret, 0))?;
-            }
-        }
-        ControlFlow::Continue(())
-    }
-
-    /// The operands that a `phi` or `select` may yield.
-    pub(super) fn choices(&mut self, site: Site, input: Input<'_, 'p>) -> ControlFlow<()> {
-        let (function, inst) = (&self.program[site.function], self.program.inst(site));
-        if inst.op == Op::Select {
-            let arms = match self.get::<Values>(function.operand(site.inst, 0)).each_use() {
-                Potential::Nothing => 0..0,
-                Potential::Ints(set) if set.contains(1) => 1..2,
-                Potential::Ints(_) => 2..3,
-                _ => 1..3,
-            };
-            return arms
-                .into_iter()
-                .try_for_each(|arm| input(self, function.operand(site.inst, arm)));
-        }
-        let block = function.flow.block(site.inst);
-        for (index, (_, from)) in inst.incoming().enumerate() {
-            if self.is_edge_live(function, from, block) {
-                input(self, function.operand(site.inst, 2 * index))?;
-            }
-        }
-        ControlFlow::Continue(())
-    }
-
-    pub(super) fn stored_values(
-        &mut self,
-        reaching: &Reaching,
-        input: Input<'_, 'p>,
-    ) -> ControlFlow<()> {
-        for &source in &reaching.sources {
-            match source {
-                Source::Constant(constant) => input(self, constant)?,
-                Source::Store(store) if self.may_run(store) => {
-                    input(self, self.program.operand(store, 0))?
-                }
-                Source::Store(_) => {}
-            }
-        }
-        ControlFlow::Continue(())
-    }
-
+impl Solver<'_> {
     /// The argument that is the call's result, if an attribute says so.
     pub(super) fn declared_returned_argument(&self, site: Site) -> Option<Position> {
         let (program, call) = (self.program, self.program.call(site));

@@ -5,9 +5,9 @@ use irvet_analysis::Demand;
 use irvet_analysis::pointer::{GlobalAddress, constant_word, has_fixed_size, numeric_address};
 use irvet_ir::{Align, AttrKind, AttrSet, ConstId, ConstKind, Inst, MdKind, Op};
 
-use super::value_fact::{self, ValueFact};
+use super::value_fact::{Meet, ValueFact, deduce_value_fact};
 use crate::program::{Place, Position, Program, Site, is_copied};
-use crate::solver::{Deduction, Lattice, Solver};
+use crate::solver::{Lattice, Solver};
 
 impl Lattice for Align {
     const WORST: Option<Self> = Some(Self::ONE);
@@ -25,31 +25,18 @@ impl Lattice for Align {
     }
 }
 
-pub(crate) struct Alignment;
+impl Meet for Align {
+    const UNKNOWN: Self = Self::ONE;
 
-impl Deduction for Alignment {
-    type Key = Position;
-    type State = Align;
-
-    #[inline]
-    fn shortcut(solver: &mut Solver, position: Position) -> Option<Align> {
-        value_fact::shortcut::<Self>(solver, position)
-    }
-
-    fn update(solver: &mut Solver, position: Position, _: Align) -> Align {
-        value_fact::update::<Self>(solver, position)
+    fn meet(self, other: Self) -> Self {
+        self.max(other)
     }
 }
 
+pub(crate) struct Alignment;
+deduce_value_fact!(Alignment: Align);
+
 impl ValueFact for Alignment {
-    fn unknown() -> Align {
-        Align::ONE
-    }
-
-    fn meet(a: Align, b: Align) -> Align {
-        a.max(b)
-    }
-
     fn of_constant(program: &Program, constant: ConstId) -> Align {
         let module = program.module;
         if matches!(module.cx[constant].kind, ConstKind::Poison | ConstKind::Zero) {

@@ -10,7 +10,7 @@ use irvet_analysis::pointer::{GlobalAddress, alloca_size};
 use irvet_ir::{AttrKind, AttrSet, ConstId, ConstKind, Inst, Linkage, MdKind, Op};
 
 use super::align::metadata_number;
-use super::value_fact::{self, Passage, ValueFact};
+use super::value_fact::{self, Meet, Passage, ValueFact};
 use super::{NonNull, PointerUsage};
 use crate::program::{FuncId, Place, Position, Program, Site, is_copied};
 use crate::solver::{Deduction, Lattice, Solver};
@@ -71,6 +71,18 @@ impl Lattice for Extent {
     }
 }
 
+impl Meet for Extent {
+    const UNKNOWN: Self = Self::NONE;
+
+    fn meet(self, other: Self) -> Self {
+        Self {
+            unless_null: self.unless_null.max(other.unless_null),
+            surely: self.surely.max(other.surely),
+            life: self.life.max(other.life),
+        }
+    }
+}
+
 /// A pointer that steps through an object loses a few bytes in each round. After this many, it
 /// loses all that it did not start with.
 const PATIENCE: u8 = 12;
@@ -98,18 +110,6 @@ impl Deduction for Dereferenceable {
 impl ValueFact for Dereferenceable {
     const SURVIVES_CALLS: bool = false;
 
-    fn unknown() -> Extent {
-        Extent::NONE
-    }
-
-    fn meet(a: Extent, b: Extent) -> Extent {
-        Extent {
-            unless_null: a.unless_null.max(b.unless_null),
-            surely: a.surely.max(b.surely),
-            life: a.life.max(b.life),
-        }
-    }
-
     fn of_constant(program: &Program, constant: ConstId) -> Extent {
         let module = program.module;
         match (&module.cx[constant].kind, GlobalAddress::of(module, constant)) {
@@ -132,10 +132,8 @@ impl ValueFact for Dereferenceable {
     fn of_attrs(program: &Program, position: Position, attrs: &AttrSet) -> Extent {
         let size = |kind| attrs.type_arg(kind).map_or(0, |ty| program.module.layout.store_size(ty));
         let copy = match program.place(position) {
-            Place::Param(..) => Self::meet(
-                Extent::new(size(AttrKind::ByVal), Life::Frame),
-                Extent::new(size(AttrKind::InAlloca), Life::Now),
-            ),
+            Place::Param(..) => Extent::new(size(AttrKind::ByVal), Life::Frame)
+                .meet(Extent::new(size(AttrKind::InAlloca), Life::Now)),
             // The other attributes of a `byval` argument describe the copy.
             Place::Operand { .. } if program.attr_sets(position).any(is_copied) => {
                 return Extent::NONE;
@@ -143,7 +141,7 @@ impl ValueFact for Dereferenceable {
             _ => Extent::NONE,
         };
         let stated = attrs.dereferenceable().max(size(AttrKind::SRet)).max(size(AttrKind::ByRef));
-        Self::meet(copy, promise(stated, attrs.dereferenceable_or_null()))
+        copy.meet(promise(stated, attrs.dereferenceable_or_null()))
     }
 
     fn of_metadata(program: &Program, _: Site, inst: &Inst) -> Extent {
@@ -194,7 +192,7 @@ impl ValueFact for Dereferenceable {
 
 fn promise(bytes: u64, bytes_unless_null: u64) -> Extent {
     let unless_null = Extent::new(bytes_unless_null, Life::Now).or_null();
-    Dereferenceable::meet(Extent::new(bytes, Life::Now), unless_null)
+    Extent::new(bytes, Life::Now).meet(unless_null)
 }
 
 /// Whether a pointer that the function returns might point into its own frame.

@@ -7,7 +7,7 @@ use irvet_ir::{
     AttrSet, CastOp, ConstId, ConstKind, Flags, FloatKind, Inst, Int, Intrinsic, Op, Type,
 };
 
-use super::value_fact::{self, ValueFact};
+use super::value_fact::{self, Meet, ValueFact};
 use crate::program::{Place, Position, Program, Site};
 use crate::solver::{Deduction, Lattice, Solver};
 
@@ -25,6 +25,14 @@ impl Lattice for FpClasses {
 
     fn is_worst(&self) -> bool {
         *self == Self::ALL
+    }
+}
+
+impl Meet for FpClasses {
+    const UNKNOWN: Self = Self::ALL;
+
+    fn meet(self, other: Self) -> Self {
+        self & other
     }
 }
 
@@ -50,14 +58,6 @@ impl Deduction for FpClass {
 }
 
 impl ValueFact for FpClass {
-    fn unknown() -> FpClasses {
-        FpClasses::ALL
-    }
-
-    fn meet(a: FpClasses, b: FpClasses) -> FpClasses {
-        a & b
-    }
-
     fn of_constant(program: &Program, id: ConstId) -> FpClasses {
         let (cx, constant) = (&program.module.cx, &program.module.cx[id]);
         match (&constant.kind, &cx[constant.ty]) {

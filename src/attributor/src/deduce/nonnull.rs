@@ -52,14 +52,6 @@ fn replaces_null(solver: &mut Solver, position: Position) -> bool {
 }
 
 impl ValueFact for NonNull {
-    fn unknown() -> bool {
-        false
-    }
-
-    fn meet(a: bool, b: bool) -> bool {
-        a || b
-    }
-
     fn of_constant(program: &Program, constant: ConstId) -> bool {
         let module = program.module;
         module.cx[constant].kind == ConstKind::Poison

@@ -105,14 +105,6 @@ impl ValueFact for NoUndef {
     /// The callee's attributes may turn the argument into poison.
     const SURVIVES_CALLS: bool = false;
 
-    fn unknown() -> bool {
-        false
-    }
-
-    fn meet(a: bool, b: bool) -> bool {
-        a || b
-    }
-
     fn of_constant(program: &Program, id: ConstId) -> bool {
         let (module, constant) = (program.module, &program.module.cx[id]);
         match &constant.kind {

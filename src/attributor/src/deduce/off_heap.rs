@@ -4,36 +4,15 @@
 use irvet_analysis::pointer::GlobalAddress;
 use irvet_ir::{AttrKind, AttrSet, ConstId, ConstKind, Inst, Op};
 
-use super::value_fact::{self, ValueFact};
+use super::value_fact::{ValueFact, deduce_value_fact};
 use crate::program::{Place, Position, Program, Site};
-use crate::solver::{Deduction, Solver};
+use crate::solver::Solver;
 
 pub(crate) struct OffHeap;
-
-impl Deduction for OffHeap {
-    type Key = Position;
-    type State = bool;
-
-    #[inline]
-    fn shortcut(solver: &mut Solver, position: Position) -> Option<bool> {
-        value_fact::shortcut::<Self>(solver, position)
-    }
-
-    fn update(solver: &mut Solver, position: Position, _: bool) -> bool {
-        value_fact::update::<Self>(solver, position)
-    }
-}
+deduce_value_fact!(OffHeap: bool);
 
 impl ValueFact for OffHeap {
     const USES_CONTEXT: bool = false;
-
-    fn unknown() -> bool {
-        false
-    }
-
-    fn meet(a: bool, b: bool) -> bool {
-        a || b
-    }
 
     fn of_constant(program: &Program, constant: ConstId) -> bool {
         match program.module.cx[constant].kind {

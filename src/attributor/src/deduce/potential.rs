@@ -4,6 +4,7 @@ use irvet_analysis::{IntSet, Range};
 use irvet_ir::{ConstId, ConstKind, Context, TypeId};
 use tinyvec::ArrayVec;
 
+use super::value_fact::Meet;
 use crate::solver::Lattice;
 
 /// The values that a position may have, poison aside.
@@ -153,5 +154,20 @@ impl Lattice for ValueSet {
 
     fn is_worst(&self) -> bool {
         matches!(self.values, Potential::Anything)
+    }
+}
+
+impl Meet for ValueSet {
+    const UNKNOWN: Self = Self::ANYTHING;
+
+    fn meet(self, other: Self) -> Self {
+        match (self.each_use(), other.each_use()) {
+            (Potential::Ints(a), Potential::Ints(b)) => Potential::from(a.intersection(&b)).into(),
+            (Potential::Nothing, _) => self,
+            (_, Potential::Nothing) => other,
+            _ if other.is_worst() => self,
+            (Potential::Anything, _) => other,
+            _ => self,
+        }
     }
 }

@@ -7,7 +7,7 @@ use irvet_analysis::fold;
 use irvet_analysis::pointer::GlobalAddress;
 use irvet_ir::{ConstId, Inst, Type, TypeId};
 
-use super::value_fact::ValueFact;
+use super::value_fact::{Meet, ValueFact};
 use super::{Potential, Values};
 use crate::program::{Program, Site};
 use crate::solver::{Lattice, Solver};
@@ -18,14 +18,14 @@ const MAX_ENTRIES: usize = 64;
 pub(super) fn of_load<F: ValueFact>(solver: &mut Solver, load: Site, inst: &Inst) -> F::State {
     let program = solver.program;
     if inst.is_volatile() || inst.op.access().is_some_and(|access| access.atomic.is_some()) {
-        return F::unknown();
+        return F::State::UNKNOWN;
     }
     match solver.get::<Values>(program.operand(load, 0)).defined() {
         Potential::Nothing => F::State::best(),
         Potential::Constants(addresses) => {
             join::<F>(program, addresses.iter().map(|address| entry(program, address, inst.ty)))
         }
-        _ => any_entry::<F>(program, load, inst).unwrap_or(F::unknown()),
+        _ => any_entry::<F>(program, load, inst).unwrap_or(F::State::UNKNOWN),
     }
 }
 
@@ -33,7 +33,8 @@ fn join<F: ValueFact>(
     program: &Program,
     entries: impl Iterator<Item = Option<ConstId>>,
 ) -> F::State {
-    let states = entries.map(|entry| entry.map_or(F::unknown(), |id| F::of_constant(program, id)));
+    let states =
+        entries.map(|entry| entry.map_or(F::State::UNKNOWN, |id| F::of_constant(program, id)));
     states.fold(F::State::best(), |all, state| state.join(all))
 }
 

@@ -39,32 +39,45 @@ pub(crate) enum Passage {
     OutOf(FuncId),
 }
 
-pub(crate) trait ValueFact: Deduction<Key = Position> + Tabled {
+/// The state of a [`ValueFact`], in which what several sources say adds up.
+pub(crate) trait Meet: Lattice {
+    /// What holds of every value.
+    const UNKNOWN: Self;
+
+    /// What holds if both do.
+    #[must_use]
+    fn meet(self, other: Self) -> Self;
+}
+
+impl Meet for bool {
+    const UNKNOWN: Self = false;
+
+    fn meet(self, other: Self) -> Self {
+        self || other
+    }
+}
+
+pub(crate) trait ValueFact: Deduction<Key = Position, State: Meet> + Tabled {
     /// Whether the fact about an argument holds of the result of a call that returns it.
     const SURVIVES_CALLS: bool = true;
 
     const USES_CONTEXT: bool = true;
-
-    fn unknown() -> Self::State;
-
-    /// What holds if both do.
-    fn meet(a: Self::State, b: Self::State) -> Self::State;
 
     fn of_constant(program: &Program, constant: ConstId) -> Self::State;
 
     fn of_attrs(program: &Program, position: Position, attrs: &AttrSet) -> Self::State;
 
     fn of_metadata(_: &Program, _: Site, _: &Inst) -> Self::State {
-        Self::unknown()
+        Self::State::UNKNOWN
     }
 
     /// For any bytes of `numbers`, an array of integers.
     fn of_any_part(_: &Program, _numbers: ConstId) -> Self::State {
-        Self::unknown()
+        Self::State::UNKNOWN
     }
 
     fn of_demand(_: Demand) -> Self::State {
-        Self::unknown()
+        Self::State::UNKNOWN
     }
 
     /// For an instruction that does not yield one of its inputs.
@@ -80,6 +93,26 @@ pub(crate) trait ValueFact: Deduction<Key = Position> + Tabled {
     }
 }
 
+/// Makes a [`ValueFact`] that adds nothing to [`shortcut`] and [`update`] a deduction.
+macro_rules! deduce_value_fact {
+    ($name:ident: $state:ty) => {
+        impl $crate::solver::Deduction for $name {
+            type Key = $crate::program::Position;
+            type State = $state;
+
+            #[inline]
+            fn shortcut(solver: &mut $crate::solver::Solver, key: Self::Key) -> Option<$state> {
+                $crate::deduce::value_fact::shortcut::<Self>(solver, key)
+            }
+
+            fn update(solver: &mut $crate::solver::Solver, key: Self::Key, _: $state) -> $state {
+                $crate::deduce::value_fact::update::<Self>(solver, key)
+            }
+        }
+    };
+}
+pub(super) use deduce_value_fact;
+
 pub(super) fn update<F: ValueFact>(solver: &mut Solver, position: Position) -> F::State {
     let promised = promised::<F>(solver, position);
     if promised.is_worst() && !F::USES_CONTEXT {
@@ -87,7 +120,7 @@ pub(super) fn update<F: ValueFact>(solver: &mut Solver, position: Position) -> F
     } else if promised == F::State::best() {
         promised
     } else {
-        F::meet(derived::<F>(solver, position), promised)
+        derived::<F>(solver, position).meet(promised)
     }
 }
 
@@ -108,22 +141,22 @@ pub(super) fn promised<F: ValueFact>(solver: &Solver, position: Position) -> F::
     let (program, place) = (solver.program, solver.program.place(position));
     let mut all = match place {
         Place::Param(..) | Place::Inst(_) => of_context::<F>(solver, position),
-        _ => F::unknown(),
+        _ => F::State::UNKNOWN,
     };
     if !program.has_promises(position) {
         return all;
     }
     if let Place::Inst(site) = place {
-        all = F::meet(all, F::of_metadata(program, site, program.inst(site)));
+        all = all.meet(F::of_metadata(program, site, program.inst(site)));
     }
     program
         .attr_sets(position)
-        .fold(all, |all, attrs| F::meet(all, F::of_attrs(program, position, attrs)))
+        .fold(all, |all, attrs| all.meet(F::of_attrs(program, position, attrs)))
 }
 
 fn of_context<F: ValueFact>(solver: &Solver, position: Position) -> F::State {
     let context = solver.context.as_ref().filter(|_| F::USES_CONTEXT);
-    context.map_or(F::unknown(), |context| F::of_demand(context.demand(position)))
+    context.map_or(F::State::UNKNOWN, |context| F::of_demand(context.demand(position)))
 }
 
 /// What holds of the value before the attributes and metadata of `position` are applied to it.
@@ -146,7 +179,7 @@ pub(super) fn derived<F: ValueFact>(solver: &mut Solver, position: Position) -> 
             proven if proven == F::State::best() => proven,
             proven => {
                 let state = solver.get::<F>(value);
-                F::meet(past_free(solver, state), proven)
+                past_free(solver, state).meet(proven)
             }
         },
         Place::Param(function, param) => of_param::<F>(solver, &program[function], param),
@@ -158,7 +191,7 @@ pub(super) fn derived<F: ValueFact>(solver: &mut Solver, position: Position) -> 
         }
         Place::Slot(slot) => match &program.objects.slots[slot].contents {
             Some(contents) => of_memory::<F>(solver, contents),
-            None => F::unknown(),
+            None => F::State::UNKNOWN,
         },
         Place::Inst(site) => {
             let inst = program.inst(site);
@@ -167,7 +200,7 @@ pub(super) fn derived<F: ValueFact>(solver: &mut Solver, position: Position) -> 
                 Op::Phi | Op::Select | Op::Call(_) | Op::Invoke(_)
                     if inst.flags.contains(Flags::NSZ) =>
                 {
-                    F::unknown()
+                    F::State::UNKNOWN
                 }
                 Op::Phi | Op::Select => join_inputs(solver, Solver::get::<F>, |solver, input| {
                     solver.choices(site, input)
@@ -190,7 +223,7 @@ pub(super) fn derived<F: ValueFact>(solver: &mut Solver, position: Position) -> 
 fn of_param<F: ValueFact>(solver: &mut Solver, function: &Function, param: ParamId) -> F::State {
     let program = solver.program;
     if function.is_open && function.callbacks.is_empty() || is_copied(function.param_attrs(param)) {
-        return F::unknown();
+        return F::State::UNKNOWN;
     }
     let mut all = join_inputs(solver, Solver::get::<F>, |solver, input| {
         for &call in &function.callers {
@@ -208,7 +241,8 @@ fn of_param<F: ValueFact>(solver: &mut Solver, function: &Function, param: Param
                 program.type_of(argument) == program.type_of(function.param(param))
                     && !program.attr_sets(argument).any(is_copied)
             });
-            all = argument.map_or(F::unknown(), |argument| solver.get::<F>(argument)).join(all);
+            all =
+                argument.map_or(F::State::UNKNOWN, |argument| solver.get::<F>(argument)).join(all);
         }
     }
     if function.is_open { F::carried(solver, all, Passage::ThroughBroker) } else { all }
@@ -245,7 +279,7 @@ fn of_call<F: ValueFact>(solver: &mut Solver, site: Site) -> F::State {
         return all;
     }
     match solver.returned_argument(site) {
-        Some(argument) => F::meet(all, solver.get::<F>(argument)),
+        Some(argument) => all.meet(solver.get::<F>(argument)),
         None => all,
     }
 }

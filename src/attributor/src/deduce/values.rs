@@ -60,21 +60,6 @@ impl Deduction for Values {
 impl ValueFact for Values {
     const USES_CONTEXT: bool = false;
 
-    fn unknown() -> ValueSet {
-        ValueSet::ANYTHING
-    }
-
-    fn meet(a: ValueSet, b: ValueSet) -> ValueSet {
-        match (a.each_use(), b.each_use()) {
-            (Potential::Ints(a), Potential::Ints(b)) => Potential::from(a.intersection(&b)).into(),
-            (Potential::Nothing, _) => a,
-            (_, Potential::Nothing) => b,
-            _ if b.is_worst() => a,
-            (Potential::Anything, _) => b,
-            _ => a,
-        }
-    }
-
     fn of_constant(program: &Program, constant: ConstId) -> ValueSet {
         let module = program.module;
         if let ConstKind::Int(_) = module.cx[constant].kind {

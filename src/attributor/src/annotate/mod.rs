@@ -3,6 +3,7 @@
 //! A function comes before its calls, which get only what its callee does not say already.
 
 mod claims;
+mod deductions;
 
 use cranelift_entity::EntityRef;
 use fixedbitset::FixedBitSet;
@@ -14,6 +15,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use self::claims::{Subject, claim, is_non_convergent};
+use self::deductions::{Deductions, ON_CALLS, ON_FUNCTIONS, ON_USES, ON_VALUES};
 use crate::program::{Call, Function, Place, Position, Program, is_copied};
 use crate::solver::Solver;
 use crate::{Feature, Options, Statistics, implies};
@@ -42,33 +44,11 @@ struct Target<'p> {
     subject: Subject,
     call: Option<InstId>,
     position: AttrPosition,
-    /// One bit for each [`Feature`] that applies.
-    features: u32,
+    features: Deductions,
     /// What stands there already, and on the callee.
     stated: [&'p AttrSet; 2],
     added: SmallVec<[Attr; 4]>,
 }
-
-const fn bits(features: &[Feature]) -> u32 {
-    match features {
-        [] => 0,
-        [first, rest @ ..] => 1 << *first as u32 | bits(rest),
-    }
-}
-
-const ON_CALLS: u32 = {
-    use Feature::*;
-    bits(&[NoUnwind, NoSync, NoFree, WillReturn, NoReturn, Memory])
-};
-const ON_FUNCTIONS: u32 = ON_CALLS | bits(&[Feature::NoRecurse, Feature::MustProgress]);
-const ON_POINTERS: u32 = {
-    use Feature::*;
-    bits(&[NonNull, NoAlias, Align, Dereferenceable, DereferenceableOrNull])
-};
-const ON_USES: u32 = {
-    use Feature::*;
-    bits(&[Captures, ReadNone, ReadOnly, WriteOnly, NoFree])
-};
 
 struct Annotator<'a, 'p> {
     solver: &'a mut Solver<'p>,
@@ -119,44 +99,47 @@ impl<'p> Annotator<'_, 'p> {
         call: Option<InstId>,
         position: AttrPosition,
         lists: [Option<&AttrList>; 2],
-        mut features: u32,
+        mut features: Deductions,
     ) {
         let (program, cx) = (self.solver.program, self.cx());
         let stated = lists.map(|list| &cx[list.map(|list| list.get(position)).unwrap_or_default()]);
         if let Subject::Value(value) = subject {
             let ty = program.type_of(value);
-            features &= match &cx[ty] {
+            features = match &cx[ty] {
                 Type::Ptr(_)
                     if stated.iter().any(|set| is_copied(set) || set.has(AttrKind::ByRef)) =>
                 {
                     // Here `align` is part of the ABI, and at a call it is not clear which pointer is meant.
                     if call.is_some() {
-                        0
+                        Deductions::NONE
                     } else {
-                        !bits(&[Feature::Align, Feature::Range, Feature::NoFpClass])
+                        features.without(&[Feature::Align, Feature::Range, Feature::NoFpClass])
                     }
                 }
-                Type::Ptr(_) => !bits(&[Feature::Range, Feature::NoFpClass]),
-                Type::Int(_) => bits(&[Feature::NoUndef, Feature::Returned, Feature::Range]),
-                Type::Void | Type::Token | Type::Metadata | Type::Label => 0,
-                _ if cx[cx.scalar_type(ty)].is_float() => {
-                    bits(&[Feature::NoUndef, Feature::Returned, Feature::NoFpClass])
+                Type::Ptr(_) => features.without(&[Feature::Range, Feature::NoFpClass]),
+                Type::Int(_) => {
+                    features.among(&[Feature::NoUndef, Feature::Returned, Feature::Range])
                 }
-                _ => bits(&[Feature::NoUndef, Feature::Returned]),
+                Type::Void | Type::Token | Type::Metadata | Type::Label => Deductions::NONE,
+                _ if cx[cx.scalar_type(ty)].is_float() => {
+                    features.among(&[Feature::NoUndef, Feature::Returned, Feature::NoFpClass])
+                }
+                _ => features.among(&[Feature::NoUndef, Feature::Returned]),
             };
             // LLVM reads a callee's `nonnull` as true of the argument too, which for a copy it need not be.
             if program.has_valid_null && stated.iter().any(|set| is_copied(set)) {
-                features &= !bits(&[Feature::NonNull, Feature::Dereferenceable]);
+                features = features.without(&[Feature::NonNull, Feature::Dereferenceable]);
             }
             // `writable` writes as many bytes as are dereferenceable.
             if is_writable(program, value) {
-                features &= !bits(&[Feature::Dereferenceable, Feature::DereferenceableOrNull]);
+                features =
+                    features.without(&[Feature::Dereferenceable, Feature::DereferenceableOrNull]);
             }
             if stated.iter().any(|set| set.has(AttrKind::NoUndef)) {
-                features &= !bits(&[Feature::NoUndef]);
+                features = features.without(&[Feature::NoUndef]);
             }
         }
-        if features != 0 {
+        if features != Deductions::NONE {
             self.targets.push(Target {
                 subject,
                 call,
@@ -169,20 +152,22 @@ impl<'p> Annotator<'_, 'p> {
     }
 
     /// The features for any value in `function`. To the memory sanitizer, `noundef` is ABI.
-    fn value_features(function: &Function) -> u32 {
-        let noundef = if function.attrs.has(AttrKind::SanitizeMemory) {
-            0
+    fn value_features(function: &Function) -> Deductions {
+        if function.attrs.has(AttrKind::SanitizeMemory) {
+            ON_VALUES.without(&[Feature::NoUndef])
         } else {
-            bits(&[Feature::NoUndef])
-        };
-        noundef | ON_POINTERS | bits(&[Feature::Range, Feature::NoFpClass])
+            ON_VALUES
+        }
     }
 
     fn interface(&mut self, function: &'p Function<'p>) {
         let lists = [Some(&function.definition.attrs), None];
         // A function that only dead code calls has no values to speak of.
-        let on_values =
-            if self.solver.is_called(function.id) { Self::value_features(function) } else { 0 };
+        let on_values = if self.solver.is_called(function.id) {
+            Self::value_features(function)
+        } else {
+            Deductions::NONE
+        };
         self.add_target(
             Subject::Function(function.id),
             None,
@@ -198,7 +183,8 @@ impl<'p> Annotator<'_, 'p> {
             on_values,
         );
         for (param, position) in function.params() {
-            let features = on_values | ON_USES | bits(&[Feature::Returned, Feature::Initializes]);
+            let features =
+                on_values.union(ON_USES).with(&[Feature::Returned, Feature::Initializes]);
             self.add_target(Subject::Value(position), None, param.into(), lists, features);
         }
         self.find_claims();
@@ -248,10 +234,10 @@ impl<'p> Annotator<'_, 'p> {
             for (index, _) in
                 (0..).zip(call.inst.args()).filter(|(_, argument)| argument.as_const().is_none())
             {
-                let mut features = on_values | if is_resolved { ON_USES } else { 0 };
+                let mut features = if is_resolved { on_values.union(ON_USES) } else { on_values };
                 // The attributes of a callee that is not named may turn the argument into poison.
                 if call.target.is_none() {
-                    features &= !bits(&[
+                    features = features.without(&[
                         Feature::NoUndef,
                         Feature::Dereferenceable,
                         Feature::DereferenceableOrNull,
@@ -282,15 +268,16 @@ impl<'p> Annotator<'_, 'p> {
     }
 
     fn find_claims(&mut self) {
-        let wanted = self.targets.iter().fold(0, |all, target| all | target.features);
+        let wanted =
+            self.targets.iter().fold(Deductions::NONE, |all, target| all.union(target.features));
         let deductions = Feature::ALL.iter().copied().take_while(|feature| !feature.is_rewrite());
-        for feature in deductions
-            .filter(|&feature| wanted & bits(&[feature]) != 0 && self.options.allows(feature))
+        for feature in
+            deductions.filter(|&feature| wanted.contains(feature) && self.options.allows(feature))
         {
             let count = self.statistics.time_feature(feature, || {
                 let mut count = 0;
                 for target in
-                    self.targets.iter_mut().filter(|target| target.features & bits(&[feature]) != 0)
+                    self.targets.iter_mut().filter(|target| target.features.contains(feature))
                 {
                     if let Some(attr) = claim(self.solver, feature, target.subject)
                         && !target.stated.iter().any(|stated| implies(stated, &attr, true))

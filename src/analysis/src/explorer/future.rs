@@ -9,7 +9,7 @@ use std::ops::Range;
 use cranelift_entity::EntityRef;
 use irvet_ir::{BlockId, Op, Value};
 
-use super::uses::Needs;
+use super::needs::Needs;
 use super::{MAX_STEPS, Point, Surroundings, gather, passed_operands, spread};
 use crate::{Demand, Flow, Local, loops};
 

@@ -4,7 +4,7 @@
 //! If a use that is sure to run would be undefined for a null pointer, then the pointer is not
 //! null in any run that matters. The explorer answers for all points of a body at once:
 //!
-//! - `uses` lists what each instruction needs of its operands.
+//! - `needs` lists what each instruction needs of its operands.
 //! - `future` carries those needs backward, over instructions that surely hand control on, across
 //!   a branch when all its arms agree, and around a loop that surely ends.
 //! - `past` carries them down the dominator tree. That an object is live is known only until
@@ -13,13 +13,13 @@
 //!   since, be it in a callee.
 
 mod future;
+mod needs;
 mod past;
 mod survivors;
-mod uses;
 
 use irvet_ir::{Align, BlockId, InstId, ParamId, Use, Value};
 
-pub use self::uses::may_synchronize;
+pub use self::needs::may_synchronize;
 use crate::flow::MAX_STEPS;
 use crate::{Demand, Flow, Local};
 
@@ -64,11 +64,11 @@ pub trait Findings {
 }
 
 pub fn explore(flow: &Flow, surroundings: &mut impl Surroundings, findings: &mut impl Findings) {
-    let uses = uses::Needs::new(flow, surroundings);
-    let future = future::Future::new(flow, &uses, surroundings);
+    let needs = needs::Needs::new(flow, surroundings);
+    let future = future::Future::new(flow, &needs, surroundings);
     future.found.iter().for_each(|&(point, demand)| findings.holds(point, demand));
-    let survivors = uses.may_free.then(|| survivors::Survivors::new(flow, &uses, surroundings));
-    past::walk(flow, &uses, &future, survivors.as_ref(), findings);
+    let survivors = needs.may_free.then(|| survivors::Survivors::new(flow, &needs, surroundings));
+    past::walk(flow, &needs, &future, survivors.as_ref(), findings);
     let at_returns = survivors.as_ref().map(|survivors| (survivors, survivors.at_returns(flow)));
     for param in flow.body.params() {
         if at_returns.is_none_or(|(survivors, alive)| survivors.contains(flow, alive, param.into()))

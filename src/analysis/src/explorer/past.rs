@@ -9,8 +9,8 @@ use irvet_ir::{CastOp, InstId, Op, Value};
 use smallvec::SmallVec;
 
 use super::future::Future;
+use super::needs::Needs;
 use super::survivors::{Alive, Survivors};
-use super::uses::Needs;
 use super::{Findings, MAX_STEPS, Point, gather, passed_operands};
 use crate::{Demand, Flow, Local, ScopedTable, Time};
 

@@ -9,7 +9,7 @@ use cranelift_entity::EntityRef;
 use irvet_ir::{BlockId, InstId, Op, Value};
 
 use super::Surroundings;
-use super::uses::Needs;
+use super::needs::Needs;
 use crate::{Flow, Local};
 
 /// Each level of a loop nest may take one pass to agree. In a deeper nest, nothing survives.

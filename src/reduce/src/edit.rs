@@ -3,14 +3,10 @@
 //! Each walk first reads and then writes, so that a function with no chosen site stays shared with
 //! the best module.
 
-use irvet_ir::signature::{NewParam, Repair, SignatureChange, change_signatures};
-use irvet_ir::{
-    BlockId, Body, Builder, Context, Global, GlobalId, Inst, InstId, Module, ParamId, TypeId, Value,
-};
-use rustc_hash::{FxHashMap, FxHashSet};
+use irvet_ir::{BlockId, Body, Context, Global, GlobalId, Inst, InstId, Module, TypeId, Value};
+use rustc_hash::FxHashMap;
 
-use crate::reductions::names;
-use crate::rules::{is_fixed_operand, stand_in};
+use crate::rules::is_fixed_operand;
 
 /// An instruction in its surroundings.
 #[derive(Clone, Copy)]
@@ -65,31 +61,6 @@ impl<'m> At<'m> {
 
 pub(crate) fn defined_functions(module: &Module) -> Vec<GlobalId> {
     module.bodies().map(|(id, _)| id).collect()
-}
-
-/// How often each global is named; those that never are have no entry.
-pub(crate) fn use_counts(module: &Module) -> FxHashMap<GlobalId, usize> {
-    let mut counts = FxHashMap::default();
-    for named in module.globals().flat_map(|(_, global)| global.mentions(&module.cx)) {
-        *counts.entry(named).or_default() += 1;
-    }
-    counts
-}
-
-/// `roots`, and the globals that they name directly or through others.
-pub(crate) fn reachable_globals(
-    module: &Module,
-    roots: impl IntoIterator<Item = GlobalId>,
-) -> FxHashSet<GlobalId> {
-    let (mut open, mut reached) = (Vec::from_iter(roots), FxHashSet::default());
-    while let Some(id) = open.pop() {
-        if reached.insert(id)
-            && let Some(global) = module.get(id)
-        {
-            open.extend(global.mentions(&module.cx));
-        }
-    }
-    reached
 }
 
 /// Puts, in the place of each instruction, what `rewrite` answers for it.
@@ -161,76 +132,4 @@ pub(crate) fn substitute(body: &mut Body, replaced: impl IntoIterator<Item = (In
     }
     body.retain_insts(|id, _| !map.contains_key(&id.into()));
     body.map_values(|value| resolve(&mut map, value));
-}
-
-/// A return of the stand-in for the result of `function`.
-pub(crate) fn early_return(module: &Module, function: GlobalId) -> Inst {
-    Inst::ret(stand_in(&module.cx, module.cx.signature(module.function(function).ty).ret))
-}
-
-/// Appends parameters to functions, and returns them in the same order.
-pub(crate) fn add_params(module: &mut Module, added: &[(GlobalId, TypeId)]) -> Vec<Value> {
-    let (mut changes, mut params) = (Vec::new(), Vec::new());
-    for run in added.chunk_by(|a, b| a.0 == b.0) {
-        let mut change = SignatureChange::identity(module, run[0].0);
-        for &(_, ty) in run {
-            params.push(ParamId::from_u32(change.params.len() as u32));
-            change.params.push(NewParam::Added(ty));
-        }
-        changes.push(change);
-    }
-    change_with_stand_ins(module, &changes);
-    for (&(function, ty), &param) in added.iter().zip(&params) {
-        module.body_mut(function)[param].name =
-            Some(module.cx.symbol(names::of_param(&module.cx, ty)));
-    }
-    params.into_iter().map(Value::from).collect()
-}
-
-pub(crate) fn change_with_stand_ins(module: &mut Module, changes: &[SignatureChange]) {
-    if !changes.is_empty() {
-        change_signatures(module, changes, &mut StandIns::default());
-    }
-}
-
-/// Fills the gaps of a signature change with stand-ins.
-#[derive(Default)]
-pub(crate) struct StandIns {
-    /// Better values for some of the dropped parameters.
-    pub(crate) params: FxHashMap<(GlobalId, ParamId), Value>,
-}
-
-fn passable_stand_in(cx: &Context, ty: TypeId) -> Value {
-    stand_in(cx, ty).unwrap_or_else(|| cx.poison(ty).into())
-}
-
-impl Repair for StandIns {
-    fn argument(
-        &mut self,
-        at: &mut Builder,
-        _: GlobalId,
-        _: ParamId,
-        ty: TypeId,
-        _: &[Value],
-    ) -> Value {
-        passable_stand_in(at.cx, ty)
-    }
-
-    fn dropped_param(
-        &mut self,
-        at: &mut Builder,
-        function: GlobalId,
-        old: ParamId,
-        ty: TypeId,
-    ) -> Value {
-        self.params.get(&(function, old)).copied().unwrap_or_else(|| passable_stand_in(at.cx, ty))
-    }
-
-    fn returned(&mut self, at: &mut Builder, _: GlobalId, _: InstId, ty: TypeId) -> Value {
-        passable_stand_in(at.cx, ty)
-    }
-
-    fn lost_result(&mut self, cx: &Context, _: GlobalId, ty: TypeId) -> Value {
-        passable_stand_in(cx, ty)
-    }
 }

@@ -30,10 +30,13 @@ mod mend;
 mod nodes;
 mod passes;
 mod reductions;
+mod references;
 mod rules;
 mod search;
+mod signatures;
 mod sites;
 mod size;
+mod stand_ins;
 mod steps;
 mod undefined;
 

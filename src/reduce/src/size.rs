@@ -7,6 +7,7 @@ use irvet_ir::{
 
 use crate::nodes::reachable_nodes;
 use crate::reductions::{atomics, names, opcodes};
+use crate::stand_ins::is_one;
 use crate::undefined::is_undefined;
 
 /// Counts that are compared one after another. None can be negative, so no descent is endless.
@@ -137,7 +138,7 @@ impl Size {
             self.magnitude += constant.as_int().map_or(0, magnitude) as usize;
             self.operands += match &constant.kind {
                 _ if constant.is_zero() => 1,
-                _ if crate::rules::is_one(cx, constant) => 2,
+                _ if is_one(cx, constant) => 2,
                 _ if constant.named_global().is_some() => 4,
                 ConstKind::Bytes(bytes) => 2 + bytes.len(),
                 ConstKind::Splat(_) => 1,

@@ -6,8 +6,9 @@ use irvet_ir::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::edit::{At, StandIns, rewrite_insts};
-use crate::rules::{Signatures, calls_named, fixed_values, is_fixed_operand};
+use crate::edit::{At, rewrite_insts};
+use crate::rules::{calls_named, fixed_values, is_fixed_operand};
+use crate::signatures::{Signatures, StandIns};
 use crate::sites::Sites;
 use crate::undefined::nonzero_values;
 

@@ -3,7 +3,8 @@
 use irvet_ir::{Attr, AttrArg, AttrKind, AttrList, AttrPosition, AttrSetId, Context, Module};
 
 use crate::edit::rewrite_insts;
-use crate::rules::{TIED, calls_named, must_tail_callers, zeroing_twin};
+use crate::rules::{TIED, calls_named, must_tail_callers};
+use crate::signatures::{is_interrupt_handler, zeroing_twin};
 use crate::sites::Sites;
 
 pub(super) fn remove(module: &mut Module, sites: &mut Sites) {
@@ -52,8 +53,7 @@ pub(super) fn remove(module: &mut Module, sites: &mut Sites) {
         else {
             continue;
         };
-        let keeps_passing =
-            tail_callers.contains(&id) || crate::rules::is_interrupt_handler(&cx, function);
+        let keeps_passing = tail_callers.contains(&id) || is_interrupt_handler(&cx, function);
         let attrs = filter_list(&cx, &function.attrs, |position, attr| {
             is_structural(attr)
                 || must_match_in_tail_call(attr) && keeps_passing

@@ -3,8 +3,9 @@
 use irvet_ir::{BlockId, Body, Cfg, Inst, MdKind, Module, Op, Value};
 use rustc_hash::FxHashSet;
 
-use crate::edit::{defined_functions, early_return};
+use crate::edit::defined_functions;
 use crate::sites::Sites;
+use crate::stand_ins::early_return;
 
 /// All the blocks of a function that its entry cannot reach.
 pub(super) fn unreachable(module: &mut Module, sites: &mut Sites) {

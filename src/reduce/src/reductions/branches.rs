@@ -4,8 +4,9 @@ use irvet_ir::{BlockId, Body, Cfg, Dominators, Inst, Module, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::basic_blocks::is_plain_branch;
-use crate::edit::{defined_functions, early_return};
+use crate::edit::defined_functions;
 use crate::sites::Sites;
+use crate::stand_ins::early_return;
 
 pub(super) fn always_true(module: &mut Module, sites: &mut Sites) {
     fold(module, sites, |_, body| {

@@ -6,6 +6,7 @@ use super::operands::replace_operands;
 use super::variables::is_special;
 use crate::sites::Sites;
 use crate::size::magnitude;
+use crate::stand_ins::stand_in;
 
 pub(super) fn shrink(module: &mut Module, sites: &mut Sites) {
     let cx = module.cx.clone();
@@ -47,7 +48,7 @@ fn zero_parts(
     path: &mut Vec<usize>,
 ) -> ConstId {
     let constant = &cx[id];
-    let zero = crate::rules::stand_in(cx, constant.ty).and_then(|zero| zero.as_const());
+    let zero = stand_in(cx, constant.ty).and_then(|zero| zero.as_const());
     match (&constant.kind, zero) {
         (_, Some(zero)) if zero != id && sites.take((variable, &*path)) => zero,
         (ConstKind::Aggregate(parts), _) => {

@@ -5,8 +5,9 @@ use std::cmp::Reverse;
 use irvet_ir::{GlobalId, Linkage, Module};
 use rustc_hash::FxHashSet;
 
-use crate::edit::{At, reachable_globals, use_counts};
+use crate::edit::{At, defined_functions};
 use crate::mend::make_declaration;
+use crate::references::{reachable_globals, use_counts};
 use crate::rules::calls_named;
 use crate::sites::Sites;
 
@@ -37,7 +38,7 @@ pub(super) fn exposing_orphans(
     let named = use_counts(module);
     functions.iter().for_each(|&id| remove(module, id));
     let is_root = |module: &Module, id: GlobalId| !module[id].linkage.is_discardable();
-    let defined: Vec<GlobalId> = module.bodies().map(|(id, _)| id).collect();
+    let defined = defined_functions(module);
     let alive =
         reachable_globals(module, defined.iter().copied().filter(|&id| is_root(module, id)));
     for id in defined.into_iter().filter(|id| named.contains_key(id) && !alive.contains(id)) {

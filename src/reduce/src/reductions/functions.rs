@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 use super::function_bodies::{exposing_orphans, recovered_frames};
 use super::instructions::remove_where;
 use super::variables::unused_globals;
-use crate::edit::reachable_globals;
 use crate::mend::{make_declaration, mend};
+use crate::references::reachable_globals;
 use crate::rules::fixed_globals;
 use crate::sites::Sites;
 

@@ -10,9 +10,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::debug_info::is_debug_kind;
 use super::names;
 use super::simplify_cfg::merge_into_predecessors;
-use crate::edit::{At, defined_functions, substitute, use_counts};
-use crate::rules::{TIED, calls_named, fixed_values, is_tail_bound, stand_in};
+use crate::edit::{At, defined_functions, substitute};
+use crate::references::use_counts;
+use crate::rules::{TIED, calls_named, fixed_values, is_tail_bound};
 use crate::sites::Sites;
+use crate::stand_ins::stand_in;
 
 /// A function has one personality, and one type for all its landing pads.
 type Handling = Option<(ConstId, Option<TypeId>)>;

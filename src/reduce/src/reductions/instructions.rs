@@ -5,9 +5,12 @@
 use irvet_ir::{GlobalId, InstId, Module, Op, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::edit::{At, add_params, defined_functions, substitute};
-use crate::rules::{Signatures, calls_named, stand_in};
+use crate::edit::{At, defined_functions, substitute};
+use crate::references::closure;
+use crate::rules::calls_named;
+use crate::signatures::{Signatures, add_params};
 use crate::sites::Sites;
+use crate::stand_ins::stand_in;
 
 /// What is left of the def-use graph takes its lost inputs from new parameters. Unlike zeros,
 /// they fold nothing away and make no access undefined, so any slice of a function can stand alone.
@@ -96,19 +99,6 @@ fn live_insts(module: &Module, function: GlobalId) -> FxHashSet<InstId> {
     };
     let defs = |id: InstId| body[id].operands.iter().filter_map(|operand| operand.as_inst());
     closure(body.insts().filter(|(_, inst)| acts(&inst.op)).flat_map(|(id, _)| defs(id)), defs)
-}
-
-fn closure<N: IntoIterator<Item = InstId>>(
-    roots: impl Iterator<Item = InstId>,
-    next: impl Fn(InstId) -> N,
-) -> FxHashSet<InstId> {
-    let (mut open, mut found) = (Vec::from_iter(roots), FxHashSet::default());
-    while let Some(id) = open.pop() {
-        if found.insert(id) {
-            open.extend(next(id));
-        }
-    }
-    found
 }
 
 /// Takes `removed` out, and gives those of them that are still used.

@@ -3,8 +3,8 @@
 use irvet_ir::{MdId, MdKind, MdNode, MdShape, MdValue, Module};
 
 use super::debug_info::{UNITS, nodes_in_use};
-use crate::edit::{At, rewrite_insts};
 
+use crate::edit::{At, rewrite_insts};
 use crate::sites::Sites;
 
 pub(super) fn attachments(module: &mut Module, sites: &mut Sites) {

@@ -6,8 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::variables::is_special;
 use crate::edit::{At, rewrite_insts};
-use crate::rules::{fixed_globals, fixed_values, stand_in};
+use crate::rules::{fixed_globals, fixed_values};
 use crate::sites::Sites;
+use crate::stand_ins::stand_in;
 
 /// A `getelementptr` through an aggregate with constant indices counts bytes instead, which often
 /// takes the last use of a named struct away.

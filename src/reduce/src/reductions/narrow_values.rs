@@ -12,8 +12,10 @@ use irvet_ir::{
 
 use super::names;
 use crate::edit::{At, defined_functions, rewrite_insts, substitute};
-use crate::rules::{Signatures, is_fixed_operand, one};
+use crate::rules::is_fixed_operand;
+use crate::signatures::Signatures;
 use crate::sites::Sites;
+use crate::stand_ins::one;
 
 #[derive(Clone, Copy, Hash)]
 struct Retyping {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::edit::{At, defined_functions, substitute};
 use crate::sites::Sites;
+use crate::stand_ins::stand_in;
 
 /// How many of the next calls on its object a call may be paired with.
 const REACH: usize = 6;
@@ -68,7 +69,7 @@ pub(super) fn remove(module: &mut Module, sites: &mut Sites) {
         // A counting call returns its operand.
         let result = |id: InstId| {
             let fits = |&&value: &&Value| body.type_of(&module.cx, value) == body[id].ty;
-            let stand_in = crate::rules::stand_in(&module.cx, body[id].ty).unwrap_or(null);
+            let stand_in = stand_in(&module.cx, body[id].ty).unwrap_or(null);
             (id, body[id].args().first().filter(fits).copied().unwrap_or(stand_in))
         };
         let replaced: Vec<_> = removed.into_iter().map(result).collect();

@@ -3,9 +3,11 @@
 use irvet_ir::{Module, Op, Value};
 use rustc_hash::FxHashSet;
 
-use crate::edit::{At, add_params, replace_insts, rewrite_insts};
-use crate::rules::{self, Signatures, is_fixed_operand, is_free_to_use, stand_in};
+use crate::edit::{At, replace_insts, rewrite_insts};
+use crate::rules::{is_fixed_operand, is_free_to_use};
+use crate::signatures::{Signatures, add_params};
 use crate::sites::Sites;
+use crate::stand_ins::{self, stand_in};
 use crate::undefined::is_undefined_with;
 
 pub(super) fn zero(module: &mut Module, sites: &mut Sites) {
@@ -16,7 +18,7 @@ pub(super) fn zero(module: &mut Module, sites: &mut Sites) {
 
 pub(super) fn one(module: &mut Module, sites: &mut Sites) {
     replace_operands(module, sites, |at, old| {
-        let one = rules::one(at.cx(), at.type_of(old)).map(Value::from);
+        let one = stand_ins::one(at.cx(), at.type_of(old)).map(Value::from);
         let is_zero = old.as_const().is_some_and(|id| at.cx()[id].is_zero());
         one.filter(|&one| one != old && !is_zero).into_iter().collect()
     });
@@ -24,7 +26,7 @@ pub(super) fn one(module: &mut Module, sites: &mut Sites) {
 
 pub(super) fn nan(module: &mut Module, sites: &mut Sites) {
     replace_operands(module, sites, |at, old| {
-        let nan = rules::nan(at.cx(), at.type_of(old)).map(Value::from);
+        let nan = stand_ins::nan(at.cx(), at.type_of(old)).map(Value::from);
         nan.filter(|_| old.as_const().is_none()).into_iter().collect()
     });
 }

@@ -8,8 +8,9 @@ use irvet_ir::{
     AttrKind, AttrPosition, BlockId, Body, Cfg, GlobalId, Inst, InstId, Module, Op, TypeId, Value,
 };
 
-use crate::edit::{At, change_with_stand_ins, defined_functions};
-use crate::rules::{Signatures, is_free_to_use, must_return_void};
+use crate::edit::{At, defined_functions};
+use crate::rules::is_free_to_use;
+use crate::signatures::{Signatures, change_with_stand_ins, must_return_void};
 use crate::sites::Sites;
 
 /// Of several chosen instructions of one function, the first is returned.

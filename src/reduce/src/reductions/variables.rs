@@ -3,9 +3,10 @@
 use irvet_ir::{GlobalId, Linkage, Module, Op, Value};
 use rustc_hash::FxHashMap;
 
-use crate::edit::{add_params, reachable_globals, use_counts};
 use crate::mend::{make_declaration, retain_elements};
-use crate::rules::{Signatures, fixed_globals};
+use crate::references::{reachable_globals, use_counts};
+use crate::rules::fixed_globals;
+use crate::signatures::{Signatures, add_params};
 use crate::sites::Sites;
 use crate::undefined::nonzero_values;
 

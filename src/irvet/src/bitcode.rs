@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use irvet_ir::Dialect;
@@ -86,7 +87,8 @@ impl Converter {
     }
 
     fn run(&self, flag: &str, input: &[u8]) -> Result<Vec<u8>, BitcodeError> {
-        let why = match process::run(Command::new(&self.program).arg(flag), input, LIMITS) {
+        let never = AtomicBool::new(false);
+        let why = match process::run(Command::new(&self.program).arg(flag), input, LIMITS, &never) {
             Ok(finished) if finished.succeeded() => return Ok(finished.stdout),
             Ok(finished) => String::from_utf8_lossy(&finished.stderr).trim().to_owned(),
             Err(error) => error.to_string(),

@@ -2,13 +2,17 @@
 
 use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
-use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
+use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{self, Receiver};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Resource, Rlimit, Signal, kill_process_group, setrlimit};
+
+/// How soon a waiting thread notices that it is to stop.
+const POLL: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
@@ -22,6 +26,8 @@ pub enum End {
     Exited(ExitStatus),
     TimedOut,
     Flooded,
+    /// The caller no longer wanted the result.
+    Stopped,
 }
 
 #[derive(Clone, Debug)]
@@ -37,38 +43,45 @@ impl Finished {
     }
 }
 
-/// Runs `command` on `input`. When this returns, its children are gone too.
-pub fn run(command: &mut Command, input: &[u8], limits: Limits) -> io::Result<Finished> {
-    let group = Group::new()?;
+/// Runs `command` on `input`, unless `stop` is set. When this returns, its children are gone too.
+pub fn run(
+    command: &mut Command,
+    input: &[u8],
+    limits: Limits,
+    stop: &AtomicBool,
+) -> io::Result<Finished> {
+    if stop.load(Relaxed) {
+        return Ok(Finished { end: End::Stopped, stdout: Vec::new(), stderr: Vec::new() });
+    }
     let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = group.spawn(piped)?;
-    let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
-    let (Some(mut stdin), Some(mut stdout), Some(mut stderr)) = pipes else {
+    let (program, (Some(mut stdin), Some(mut stdout), Some(mut stderr))) =
+        Background::spawn(piped)?
+    else {
         unreachable!("all three streams are piped");
     };
+    let is_flooded = AtomicBool::new(false);
     let drain = |stream: &mut dyn Read| {
         let mut bytes = Vec::new();
-        if stream.take(limits.output).read_to_end(&mut bytes)? as u64 == limits.output {
-            group.kill();
-        }
+        let length = stream.take(limits.output).read_to_end(&mut bytes)?;
+        is_flooded.fetch_or(length as u64 == limits.output, Relaxed);
         io::Result::Ok(bytes)
     };
     thread::scope(|scope| {
         // The program is free to exit without reading its input.
         scope.spawn(move || drop(stdin.write_all(input)));
         let streams = [scope.spawn(|| drain(&mut stdout)), scope.spawn(|| drain(&mut stderr))];
-        let (exit, exited) = mpsc::channel();
-        scope.spawn(move || exit.send(child.wait()));
-        let waited = exited.recv_timeout(limits.time);
-        group.kill();
+        let status =
+            program.wait(Some(limits.time), || stop.load(Relaxed) || is_flooded.load(Relaxed));
+        // The streams end only when every process that holds them has.
+        drop(program);
         let [stdout, stderr] = streams.map(|reader| reader.join().expect("reading does not panic"));
-        let (stdout, stderr) = (stdout?, stderr?);
-        let end = match waited {
-            _ if stdout.len().max(stderr.len()) as u64 == limits.output => End::Flooded,
-            Ok(status) => End::Exited(status?),
-            Err(RecvTimeoutError::Timeout | RecvTimeoutError::Disconnected) => End::TimedOut,
+        let end = match status? {
+            _ if is_flooded.load(Relaxed) => End::Flooded,
+            Some(status) => End::Exited(status),
+            None if stop.load(Relaxed) => End::Stopped,
+            None => End::TimedOut,
         };
-        Ok(Finished { end, stdout, stderr })
+        Ok(Finished { end, stdout: stdout?, stderr: stderr? })
     })
 }
 
@@ -136,12 +149,17 @@ pub(crate) struct Background {
     group: Group,
     to_leader: Arc<ChildStdin>,
     exit: Receiver<io::Result<ExitStatus>>,
+    started: Instant,
 }
 
+/// Those of a program's standard streams that are piped.
+type Pipes = (Option<ChildStdin>, Option<ChildStdout>, Option<ChildStderr>);
+
 impl Background {
-    pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
+    pub(crate) fn spawn(command: &mut Command) -> io::Result<(Self, Pipes)> {
         let mut group = Group::new()?;
         let mut child = group.spawn(command)?;
+        let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let to_leader = Arc::new(group.leader.stdin.take().expect("the leader reads a pipe"));
         (&*to_leader).write_all(format!("{}\n", child.id()).as_bytes())?;
         let ((exited, exit), pipe) = (mpsc::channel(), to_leader.clone());
@@ -151,12 +169,24 @@ impl Background {
             let _ = (&*pipe).write_all(b"\n");
             exited.send(status)
         })?;
-        Ok(Self { group, to_leader, exit })
+        Ok((Self { group, to_leader, exit, started: Instant::now() }, pipes))
     }
 
-    /// The program's status, if it exits within `time`.
-    pub(crate) fn wait(&self, time: Duration) -> io::Result<Option<ExitStatus>> {
-        self.exit.recv_timeout(time).ok().transpose()
+    /// The program's status, if it exits within `limit` of its start and before `should_stop`.
+    pub(crate) fn wait(
+        &self,
+        limit: Option<Duration>,
+        should_stop: impl Fn() -> bool,
+    ) -> io::Result<Option<ExitStatus>> {
+        while !should_stop() {
+            if let Ok(status) = self.exit.recv_timeout(POLL) {
+                return status.map(Some);
+            }
+            if limit.is_some_and(|limit| self.started.elapsed() > limit) {
+                break;
+            }
+        }
+        Ok(None)
     }
 }
 
@@ -174,7 +204,8 @@ mod tests {
 
     fn shell(script: &str, milliseconds: u64) -> Finished {
         let limits = Limits { time: Duration::from_millis(milliseconds), output: 1 << 20 };
-        run(Command::new("sh").args(["-c", script]), &[b'x'; 300_000], limits).unwrap()
+        let never = AtomicBool::new(false);
+        run(Command::new("sh").args(["-c", script]), &[b'x'; 300_000], limits, &never).unwrap()
     }
 
     #[test]
@@ -190,5 +221,12 @@ mod tests {
         assert_eq!(shell("yes >&2", 60_000).end, End::Flooded);
         // The child holds standard output open, so this returns only if it is killed.
         assert!(shell("sleep 600 &", 60_000).succeeded());
+    }
+
+    #[test]
+    fn ends_a_child_that_has_a_group_of_its_own() {
+        let started = Instant::now();
+        assert_eq!(shell("timeout 120 sleep 120; true", 1000).end, End::TimedOut);
+        assert!(started.elapsed() < Duration::from_secs(100));
     }
 }

@@ -6,16 +6,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{fs, io};
 
 use tempfile::TempDir;
 
 use crate::process::{Background, limit_memory};
-
-/// How soon a waiting script notices that it is to stop.
-const POLL: Duration = Duration::from_millis(50);
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot run the test {}: {cause}", program.display())]
@@ -50,8 +46,6 @@ pub struct Script {
 /// Dropping it kills the script and its children.
 struct Run {
     process: Background,
-    started: Instant,
-
     _folder: TempDir,
 }
 
@@ -113,21 +107,15 @@ impl Script {
             command.envs([("LLVM_DISABLE_SYMBOLIZATION", "1"), ("LLVM_DISABLE_CRASH_REPORT", "1")]);
             limit_memory(&mut command, None);
         }
-        let process = Background::spawn(&mut command)?;
+        let (process, _) = Background::spawn(&mut command)?;
         self.runs += 1;
-        Ok(Run { process, started: Instant::now(), _folder: folder })
+        Ok(Run { process, _folder: folder })
     }
 
     fn succeeds(&mut self, run: &Run) -> io::Result<bool> {
-        while !self.config.stop.load(Ordering::Relaxed) {
-            if let Some(status) = run.process.wait(POLL)? {
-                return Ok(status.success());
-            }
-            if self.config.timeout.is_some_and(|limit| run.started.elapsed() > limit) {
-                self.timeouts += 1;
-                break;
-            }
-        }
-        Ok(false)
+        let should_stop = || self.config.stop.load(Ordering::Relaxed);
+        let status = run.process.wait(self.config.timeout, should_stop)?;
+        self.timeouts += u64::from(status.is_none() && !should_stop());
+        Ok(status.is_some_and(|status| status.success()))
     }
 }

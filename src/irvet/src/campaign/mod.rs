@@ -16,6 +16,7 @@ mod tally;
 use std::collections::BTreeSet;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 use std::{env, fs, panic, thread};
@@ -34,7 +35,7 @@ use self::ledger::Ledger;
 use self::schedule::BlockId;
 use crate::files::FileError;
 use crate::subject::SubjectError;
-use crate::{Finding, Generator, Setup, Store, Trial, stored};
+use crate::{Finding, Generator, Setup, Store, Tester, Trial, stored};
 
 /// As the main thread's, so that a module is not too deep for one thread and fine for another.
 const STACK_SIZE: usize = 8 << 20;
@@ -76,9 +77,9 @@ pub trait Watcher: Sync {
     /// The first finding of a signature.
     fn found(&self, _finding: &Finding, _is_known: bool) {}
 
-    /// Whether to stop now, in a state from which the campaign can resume.
-    fn interrupts(&self) -> bool {
-        false
+    /// A flag that, once set, stops the campaign in a state from which it can resume.
+    fn interruption(&self) -> Arc<AtomicBool> {
+        Arc::default()
     }
 }
 
@@ -112,6 +113,7 @@ impl Campaign {
             watcher,
             start: Instant::now(),
             earlier,
+            is_interrupted: watcher.interruption(),
             is_cut_short: AtomicBool::new(self.fail_fast && ledger.has_new_finding()),
             ledger: Mutex::new(ledger),
         };
@@ -132,7 +134,7 @@ impl Campaign {
         let seconds = run.elapsed().as_secs_f64();
         let mut ledger = run.ledger.into_inner();
         // An interrupted block is run again from its start, so the file must not count it.
-        let is_interrupted = watcher.interrupts();
+        let is_interrupted = run.is_interrupted.load(Relaxed);
         if is_interrupted {
             ledger.save(seconds)?;
         }
@@ -176,6 +178,7 @@ struct Run<'c> {
     start: Instant,
     /// The time that the campaign ran before it was resumed.
     earlier: Duration,
+    is_interrupted: Arc<AtomicBool>,
     /// Set by an error, and by a finding under `fail_fast`.
     is_cut_short: AtomicBool,
     ledger: Mutex<Ledger>,
@@ -191,9 +194,8 @@ impl Run<'_> {
         while let Some(block) = next().filter(|_| !self.should_stop()) {
             let tester = match &mut tester {
                 Some(tester) => tester,
-                None => tester.insert(self.campaign.setup.tester()?),
+                None => tester.insert(self.tester()?),
             };
-            tester.oracle.ignore.clone_from(&self.campaign.ignore);
             let result = Block::new(self, tester).test(block.cases(self.campaign.cases))?;
             if !result.is_complete {
                 return Ok(Some((block, result)));
@@ -205,6 +207,15 @@ impl Run<'_> {
         Ok(None)
     }
 
+    fn tester(&self) -> Result<Tester, SubjectError> {
+        let mut tester = self.campaign.setup.tester()?;
+        tester.oracle.ignore.clone_from(&self.campaign.ignore);
+        for subject in tester.baseline.iter_mut().chain([&mut tester.subject]) {
+            subject.interrupt_on(self.is_interrupted.clone());
+        }
+        Ok(tester)
+    }
+
     fn ledger(&self) -> MutexGuard<'_, Ledger> {
         self.ledger.lock()
     }
@@ -214,7 +225,7 @@ impl Run<'_> {
     }
 
     fn is_aborted(&self) -> bool {
-        self.is_cut_short.load(Relaxed) || self.watcher.interrupts()
+        self.is_cut_short.load(Relaxed) || self.is_interrupted.load(Relaxed)
     }
 
     /// Whether to start nothing more.

@@ -203,7 +203,7 @@ impl Watcher for Terminal {
         }
     }
 
-    fn interrupts(&self) -> bool {
-        self.is_interrupted.load(Relaxed)
+    fn interruption(&self) -> Arc<AtomicBool> {
+        self.is_interrupted.clone()
     }
 }

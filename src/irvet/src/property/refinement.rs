@@ -43,6 +43,7 @@ pub(crate) fn judge(tester: &mut Tester, source: &Module, outcome: Outcome) -> E
             }),
         Outcome::Crashed(crash) => Examination::failed(Fault::Crash(crash)),
         Outcome::TimedOut => Examination::failed(Fault::Hang),
+        Outcome::Interrupted => Examination::undecided("interrupted"),
         Outcome::InvalidOutput(why) => Examination::failed(Fault::InvalidOutput(why)),
         Outcome::InvalidInput(why) => Examination::undecided(format!(
             "the subject rejects the source: {}",

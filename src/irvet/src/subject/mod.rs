@@ -8,6 +8,8 @@ mod worker;
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use irvet_ir::{DataLayout, Dialect, GlobalId, Module, Reader};
@@ -50,6 +52,12 @@ pub trait Subject {
         let _ = on;
     }
 
+    /// Once `flag` is set, a subject that could keep its caller waiting gives
+    /// [`Outcome::Interrupted`] instead.
+    fn interrupt_on(&mut self, flag: Arc<AtomicBool>) {
+        let _ = flag;
+    }
+
     /// `pipeline` with presets such as `default<O2>` spelled out, if the subject can tell.
     fn expand(&mut self, pipeline: &Pipeline) -> Option<Pipeline> {
         let _ = pipeline;
@@ -80,6 +88,8 @@ pub enum Outcome {
     Optimized(Module),
     Crashed(Crash),
     TimedOut,
+    /// See [`Subject::interrupt_on`].
+    Interrupted,
     /// What the subject's own verifier said of the output.
     InvalidOutput(String),
     /// What the subject said of an input that it does not accept.
@@ -101,6 +111,7 @@ impl Outcome {
             Self::Optimized(module) => return Ok(module),
             Self::Crashed(crash) => format!("the subject crashed: {}\n{}", crash.cause, crash.log),
             Self::TimedOut => "the subject did not finish in time (see --timeout)".into(),
+            Self::Interrupted => "the subject was interrupted".into(),
             Self::InvalidOutput(why) => format!("the subject's output is invalid: {why}"),
             Self::InvalidInput(why) => format!("the subject rejects the module: {why}"),
             Self::Unreadable(why) => format!("irvet cannot read the subject's output: {why}"),

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use irvet_ir::{Dialect, Module, Reader};
@@ -28,6 +30,7 @@ pub(super) struct Opt {
     /// The pipelines that are known to work on an empty module.
     accepted: Vec<Pipeline>,
     is_hurried: bool,
+    is_interrupted: Arc<AtomicBool>,
 }
 
 impl Opt {
@@ -37,6 +40,7 @@ impl Opt {
             config: config.clone(),
             accepted: Vec::new(),
             is_hurried: false,
+            is_interrupted: Arc::default(),
         }
     }
 
@@ -61,7 +65,8 @@ impl Opt {
         let mut command = Command::new(&self.program);
         command.args(&self.config.args).args(args).env("LLVM_DISABLE_SYMBOLIZATION", "1");
         process::limit_memory(&mut command, self.config.memory_limit);
-        process::run(&mut command, input.as_bytes(), Limits { time, output: output_limit(input) })
+        let limits = Limits { time, output: output_limit(input) };
+        process::run(&mut command, input.as_bytes(), limits, &self.is_interrupted)
             .map_err(|cause| SubjectError::Process { program: self.program.clone(), cause })
     }
 
@@ -161,6 +166,7 @@ impl Subject for Opt {
         let status = match finished.end {
             End::Exited(status) => status,
             End::TimedOut => return Ok(Outcome::TimedOut),
+            End::Stopped => return Ok(Outcome::Interrupted),
             End::Flooded => return Ok(Outcome::Crashed(Crash::with_cause("endless output"))),
         };
         // Even an empty module has some text. A wrapper's pipe can hide the status of a crash.
@@ -204,6 +210,10 @@ impl Subject for Opt {
 
     fn hurry(&mut self, on: bool) {
         self.is_hurried = on;
+    }
+
+    fn interrupt_on(&mut self, flag: Arc<AtomicBool>) {
+        self.is_interrupted = flag;
     }
 
     fn expand(&mut self, pipeline: &Pipeline) -> Option<Pipeline> {

@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 use std::thread::sleep;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -71,6 +71,27 @@ fn a_running_campaign_is_not_started_twice_and_resumes_after_ctrl_c() {
     second.expect(2).saying("already running");
     desk.irvet(&format!("{campaign} --time 1ms")).expect(0).saying("Resuming after");
     assert!(!desk.irvet(&format!("{campaign} --time 1s")).expect(0).stderr.contains("Resuming"));
+}
+
+#[test]
+fn ctrl_c_does_not_wait_for_a_subject_that_hangs() {
+    let desk = Desk::new();
+    desk.script(
+        "opt",
+        "grep -q define || exec opt-22 \"$@\"\ntouch hanging\ntimeout 120 sleep 120",
+    );
+    let mut campaign = desk
+        .command("exec irvet fuzz -p verify --opt ./opt --timeout 10m -j 1")
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    desk.shell("for _ in $(seq 600); do ls hanging && exit; sleep 0.1; done; false").expect(0);
+    let interrupted = Instant::now();
+    desk.shell(&format!("kill -s INT {}", campaign.id()));
+    assert_eq!(campaign.wait().unwrap().code(), Some(130));
+    assert!(interrupted.elapsed() < Duration::from_secs(60));
+    desk.irvet("replay irvet-findings").expect(2).saying("no finding");
 }
 
 #[test]

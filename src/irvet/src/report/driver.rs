@@ -2,11 +2,14 @@
 //!
 //! A false attribute shows nowhere until something relies on it, so only changed behaviour gets a
 //! driver. Drivers with plain arguments are drawn at random, and the oracle picks one whose source
-//! run is defined and whose target run prints something else.
+//! run is defined and whose target run prints something else. The oracle also sees what no output
+//! shows, and varies the globals' contents, so each pick is then run as a whole program.
 
 use std::fmt::Write;
+use std::io;
 
 use fastrand::Rng;
+use irvet_interp::{Limits, Process, run_main};
 use irvet_ir::attr::MemoryEffects;
 use irvet_ir::{AttrPosition, GlobalId, GlobalKind, Module, Reader, Type, TypeId};
 use irvet_refine::{Checker, Class, Options};
@@ -16,6 +19,7 @@ use crate::fault::{Miscompilation, is_changed_behaviour};
 const ATTEMPTS: u64 = 48;
 /// A module that was not minimized is too large to be worth the attempts.
 const MOST_INSTRUCTIONS: usize = 100;
+const LIMITS: Limits = Limits { steps: 1_000_000, depth: 1000, memory: 16 << 20 };
 
 const POINTERS: [&str; 3] = ["@driver.a", "@driver.b", "null"];
 const CELLS: &str = "\
@@ -26,12 +30,14 @@ const CELLS: &str = "\
 /// The oracle compares the calls of a function that it knows nothing about.
 const SHOW_TO_ORACLE: &str =
     "declare void @driver.show(i64) nounwind willreturn memory(inaccessiblemem: readwrite)\n";
+/// A stub may be given poison, which would make the call of `printf` undefined.
 const SHOW_NATIVELY: &str = r#"@driver.format = private constant [6 x i8] c"%lld \00"
 
 declare i32 @printf(ptr, ...)
 
 define void @driver.show(i64 %value) {
-  call i32 (ptr, ...) @printf(ptr @driver.format, i64 %value)
+  %frozen = freeze i64 %value
+  call i32 (ptr, ...) @printf(ptr @driver.format, i64 %frozen)
   ret void
 }
 "#;
@@ -43,19 +49,43 @@ pub(crate) fn find(
 ) -> Option<String> {
     let is_visible = is_changed_behaviour(&wrong.counterexample)
         && wrong.counterexample.class == Class::Definite;
-    if !is_visible || source.find("main").is_some() || source.inst_count() > MOST_INSTRUCTIONS {
+    let is_fit = source.find("main").is_none() && source.inst_count() <= MOST_INSTRUCTIONS;
+    if !is_visible || !is_fit || has_bundle_on_call(source) {
         return None;
     }
     let options = Options { function: Some("main".into()), runs: 1, ..Options::quick() };
     (0..ATTEMPTS).find_map(|attempt| {
         let driver = Driver::draw(source, attempt)?;
         let reader = Reader { dialect: Some(source.dialect), ..Reader::default() };
-        let [before, after] =
-            [source, &wrong.target].map(|module| reader.read(driver.linked_with(module)).ok());
-        let found = checker.check(&before?.0, &after?.0, &options).counterexample?;
-        is_changed_behaviour(&found)
+        let both = |show| {
+            let linked = |module| Some(reader.read(driver.linked_with(module, show)).ok()?.0);
+            linked(source).zip(linked(&wrong.target))
+        };
+        let (before, after) = both(SHOW_TO_ORACLE)?;
+        checker.check(&before, &after, &options).counterexample.filter(is_changed_behaviour)?;
+        let (before, after) = both(SHOW_NATIVELY)?;
+        (printed_by(&before)? != printed_by(&after)?)
             .then(|| format!("{CELLS}{SHOW_NATIVELY}\n{}{}", driver.imports, driver.definitions))
     })
+}
+
+/// LLVM's code generator stops at an operand bundle that it does not know, unless it is an assumption.
+fn has_bundle_on_call(module: &Module) -> bool {
+    module.bodies().any(|(function, body)| {
+        body.insts().any(|(_, inst)| {
+            let is_assume = |callee| module.show_value(function, callee).ends_with("@llvm.assume");
+            inst.bundles().next().is_some() && !inst.callee().is_some_and(is_assume)
+        })
+    })
+}
+
+/// `None` unless the program runs to its end.
+fn printed_by(program: &Module) -> Option<Vec<u8>> {
+    let (args, mut printed) = ([b"driver".to_vec()], Vec::new());
+    let (stdin, stderr) = (&mut io::empty(), &mut io::sink());
+    let process = Process { args: &args, stdin, stdout: &mut printed, stderr, limits: LIMITS };
+    run_main(program, process).ok().filter(|&status| status == 0)?;
+    Some(printed)
 }
 
 struct Driver<'m> {
@@ -91,10 +121,8 @@ impl<'m> Driver<'m> {
                     entries.push(id);
                 }
                 GlobalKind::Variable(_) if global.is_declaration() => {
-                    _ = writeln!(
-                        driver.definitions,
-                        "{name} = global {ty} zeroinitializer, align 64\n"
-                    );
+                    let contents = driver.constant(global.value_type());
+                    _ = writeln!(driver.definitions, "{name} = global {ty}{contents}, align 64\n");
                     driver.supplied.push(name);
                     variables.push(id);
                 }
@@ -110,7 +138,7 @@ impl<'m> Driver<'m> {
     }
 
     /// One module that stands for `module` and the driver linked together.
-    fn linked_with(&self, module: &Module) -> String {
+    fn linked_with(&self, module: &Module, show: &str) -> String {
         let text = format!("{module:#}");
         let defines = |line: &str, name: &String| {
             line.starts_with(&format!("{name} = "))
@@ -120,7 +148,7 @@ impl<'m> Driver<'m> {
             .lines()
             .filter(|line| !self.supplied.iter().any(|name| defines(line, name)))
             .collect();
-        format!("{}\n{CELLS}{SHOW_TO_ORACLE}{}", lines.join("\n"), self.definitions)
+        format!("{}\n{CELLS}{show}{}", lines.join("\n"), self.definitions)
     }
 
     /// Defines a declared function: it shows its arguments if it may, and returns a constant.

@@ -29,6 +29,22 @@ fn a_report_is_ready_for_the_tracker() {
     desk.shell(&format!("cd {folder} && {}", commands[commands.len() - 1])).expect(1);
 }
 
+/// No plain program can show these: one needs a loader to fill a global, and one a volatile access.
+#[test]
+fn a_difference_that_no_output_shows_gets_no_driver() {
+    for source in [
+        "@g = internal externally_initialized global float 0.0
+         define i32 @get() {\n  %v = load i32, ptr @g\n  ret i32 %v\n}\n",
+        "define void @poll() {\n  %v = load volatile i32, ptr null\n  ret void\n}
+         define void @wait() {\n  call void @poll()\n  ret void\n}\n",
+    ] {
+        let desk = Desk::new();
+        desk.write("input.ll", source);
+        desk.irvet("check -p attributor --llvm input.ll -o found").expect(1);
+        assert_eq!(desk.shell("find found -name driver.ll").expect(0).stdout, "", "{source}");
+    }
+}
+
 /// An `opt` that changes nothing stands for one in which the fault is fixed.
 #[test]
 fn each_lit_test_fails_now_and_passes_once_the_fault_is_gone() {

@@ -1,5 +1,6 @@
 //! A minimized failure, described in full, as it is stored in a folder of its own.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use irvet_ir::{Dialect, Module};
@@ -106,6 +107,12 @@ pub struct Rule {
     pub text: String,
 }
 
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, \"{}\": {}", self.document, self.section, self.text)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Evidence {
     pub heading: String,
@@ -198,13 +205,16 @@ impl Finding {
         self.summary = explanation.summary;
         self.add_evidence("Input", &explanation.input);
         self.add_evidence("Before", &explanation.source);
-        self.add_evidence("After", &explanation.target);
         let rule = counterexample.claim.map_or(counterexample.rule(), |claim| claim.rule());
-        self.rule = Some(Rule {
+        let rule = Rule {
             document: rule.document().into(),
             section: rule.section.into(),
             text: rule.text.into(),
-        });
+        };
+        // The interpreter ends its account with the rule, which has a place of its own here.
+        let after = explanation.target.trim_end();
+        self.add_evidence("After", after.strip_suffix(&rule.to_string()).unwrap_or(after));
+        self.rule = Some(rule);
         self.target = Some(format!("{target:#}"));
     }
 

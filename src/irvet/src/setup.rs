@@ -73,8 +73,7 @@ impl Setup {
 
     /// The options that name the subject on irvet's command line.
     pub fn options(&self) -> Vec<String> {
-        let path =
-            |config: &SubjectConfig| config.kind.program().map(|path| path.display().to_string());
+        let path = |config: &SubjectConfig| config.kind.program().map(from_anywhere);
         let mut options = match self.subject.kind {
             SubjectKind::Own => Vec::new(),
             SubjectKind::Worker(_) => vec!["--llvm".into()],
@@ -96,8 +95,15 @@ impl Setup {
             SubjectKind::Worker(_) => {
                 vec![format!("opt-{}", self.subject.dialect.unwrap_or_default())]
             }
-            SubjectKind::Opt(path) => vec![path.display().to_string()],
+            SubjectKind::Opt(path) => vec![from_anywhere(path)],
         };
         [program, self.subject.args.clone()].concat()
     }
+}
+
+/// A finding's commands are run in its folder. A bare name is looked up on `PATH`, and stays.
+fn from_anywhere(program: &Path) -> String {
+    let is_bare = program.parent() == Some(Path::new(""));
+    let absolute = std::path::absolute(program).ok().filter(|_| !is_bare);
+    absolute.as_deref().unwrap_or(program).display().to_string()
 }

@@ -31,6 +31,11 @@ pub fn html(summary: &Summary) -> String {
         .to_string()
 }
 
+/// The parts of `text`, each with whether it stood in backticks.
+fn code_spans(text: &str) -> Vec<(bool, &str)> {
+    [false, true].into_iter().cycle().zip(text.split('`')).collect()
+}
+
 /// The number of causes found against time, in the coordinates of the page's SVG.
 struct Plot<'s> {
     path: String,

@@ -48,15 +48,7 @@ pub fn markdown(finding: &Finding) -> String {
         ]);
     }
     if let Some(rule) = &finding.rule {
-        parts.extend([
-            "## The rule".into(),
-            format!(
-                "{}, \"{}\": {}",
-                escaped(&rule.document),
-                escaped(&rule.section),
-                escaped(&rule.text)
-            ),
-        ]);
+        parts.extend(["## The rule".into(), escaped(&rule.to_string())]);
     }
     parts.extend([
         "---".into(),
@@ -83,13 +75,14 @@ fn fenced(language: &str, code: &str) -> String {
 }
 
 /// One line of plain text. Words that a tracker would take for markup, a mention or a link become
-/// code.
+/// code, and so do those in backticks.
 fn escaped(text: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || ",.:;'\"()[]-+=?".contains(c);
     let escape = |word: &str| {
-        let word = word.replace('`', "");
+        let (is_code, word) = (word.contains('`'), word.replace('`', ""));
         let core = word.trim_end_matches([',', '.', ':', ';']);
-        if core.chars().all(is_plain) && !core.contains("](") && !core.contains("www.") {
+        let is_markup = !core.chars().all(is_plain) || core.contains("](") || core.contains("www.");
+        if core.is_empty() || !(is_code || is_markup) {
             word
         } else {
             format!("`{core}`{}", &word[core.len()..])
@@ -106,7 +99,7 @@ mod tests {
     fn names_and_strings_stay_text() {
         assert_eq!(
             escaped("@f frees %p, <b>x</b> [a](b)\n# `c`"),
-            "`@f` frees `%p`, `<b>x</b>` `[a](b)` `#` c"
+            "`@f` frees `%p`, `<b>x</b>` `[a](b)` `#` `c`"
         );
         assert_eq!(fenced("llvm", "c\"\n````\n\""), "`````llvm\nc\"\n````\n\"\n`````");
     }

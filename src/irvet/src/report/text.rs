@@ -96,7 +96,7 @@ pub fn finding(finding: &Finding) -> String {
         evidence.text.lines().for_each(|line| _ = writeln!(text, "    {line}"));
     }
     if let Some(rule) = &finding.rule {
-        _ = writeln!(text, "  {}, \"{}\": {}", rule.document, rule.section, rule.text);
+        _ = writeln!(text, "  {rule}");
     }
     printable(&text)
 }

@@ -112,11 +112,20 @@ fn a_modules_names_and_a_subjects_words_stay_text() {
     }
     assert!(!desk.read("junit.xml").contains('\x1b'));
     let report = desk.shell("cat irvet-findings/*/report.md").stdout;
-    assert!(
-        report.contains("\n````text\n")
-            && report.contains("\n'./my opt' -passes=verify -S src.ll\n"),
-        "{report}"
-    );
+    assert!(report.contains("\n````text\n"), "{report}");
+    let command = report.split("```sh\n").nth(1).and_then(|block| block.lines().next()).unwrap();
+    desk.shell(&format!("cd irvet-findings/*/ && {command} < src.ll")).expect(3).saying("alert()");
+}
+
+#[test]
+fn a_rule_is_quoted_once_and_its_keywords_are_code() {
+    let desk = Desk::new();
+    desk.write("before.ll", "define void @f(ptr %p) {\n  ret void\n}\n");
+    desk.write("after.ll", "define void @f(ptr noundef %p) {\n  ret void\n}\n");
+    desk.irvet("check before.ll after.ll -o found").expect(1);
+    let report = desk.shell("cat found/*/report.md").stdout;
+    assert_eq!(report.matches("LangRef, ").count(), 1, "{report}");
+    assert!(report.contains("\n`noundef` on parameter `%p`"), "{report}");
 }
 
 /// These files were written by the first release. They stay as they are.

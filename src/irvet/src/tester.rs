@@ -43,6 +43,8 @@ pub struct Examination {
     pub is_conclusive: bool,
     /// Whether the subject gave no module, even if that is ignored or the baseline's fault too.
     pub lacks_output: bool,
+    /// Whether the baseline gave the same module, so that no run was needed.
+    pub is_same_as_baseline: bool,
     pub runs: u64,
     pub defined_runs: u64,
     /// How many runs decided nothing, by reason.

@@ -16,6 +16,8 @@ pub struct Tally {
     pub cases: u64,
     /// The cases on which something was decided.
     pub checked: u64,
+    /// Of those, the ones on which the baseline gave the same module.
+    pub same_as_baseline: u64,
     pub instructions: u64,
     pub runs: u64,
     pub defined_runs: u64,
@@ -75,6 +77,7 @@ impl Tally {
     pub fn record(&mut self, source: &Module, examination: &Examination) {
         self.cases += 1;
         self.checked += u64::from(examination.is_conclusive);
+        self.same_as_baseline += u64::from(examination.is_same_as_baseline);
         self.instructions += source.inst_count() as u64;
         self.runs += examination.runs;
         self.defined_runs += examination.defined_runs;
@@ -96,6 +99,7 @@ impl Tally {
     pub fn merge(&mut self, other: &Self) {
         self.cases += other.cases;
         self.checked += other.checked;
+        self.same_as_baseline += other.same_as_baseline;
         self.instructions += other.instructions;
         self.runs += other.runs;
         self.defined_runs += other.defined_runs;

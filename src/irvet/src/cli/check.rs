@@ -304,8 +304,9 @@ fn nothing_found(source: &Module, examination: &Examination) -> String {
     let mut tally = Tally::default();
     tally.record(source, examination);
     let verdict = match examination {
-        Examination { is_conclusive: true, runs: 0, target: None, .. } => {
-            "the same output as the baseline's".into()
+        Examination { is_same_as_baseline: true, .. } => "the same output as the baseline's".into(),
+        Examination { is_conclusive: true, lacks_output: true, .. } => {
+            "the subject failed, which is ignored or the baseline's fault too".into()
         }
         Examination { is_conclusive: true, defined_runs, .. } => {
             format!("no counterexample in {}", counted(*defined_runs, "defined run"))

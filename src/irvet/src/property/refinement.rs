@@ -65,7 +65,7 @@ fn judge_beside(
     if let (Outcome::Optimized(new), Outcome::Optimized(old)) = (&outcome, &of_baseline)
         && new.to_string() == old.to_string()
     {
-        return Examination::passed();
+        return Examination { is_same_as_baseline: true, ..Examination::passed() };
     }
     let mut examination = judge(tester, source, outcome);
     if examination.faults.is_empty() {

@@ -28,6 +28,10 @@ pub fn summary(summary: &Summary) -> String {
         percent(tally.checked, tally.cases),
         counted(tally.defined_runs, "defined run")
     );
+    if tally.same_as_baseline > 0 {
+        let same = counted(tally.same_as_baseline, "case");
+        _ = writeln!(text, "On {same} the baseline gave the same output, which takes no run.");
+    }
     let claims = tally.claims();
     if claims.made > 0 {
         let reached = percent(claims.exercised, claims.made);

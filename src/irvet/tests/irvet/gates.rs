@@ -22,6 +22,9 @@ fn a_baseline_leaves_only_the_planted_fault() {
         .findings("signature");
     assert!(found.iter().all(|signature| signature.contains("false readonly")), "{found:?}");
     desk.irvet("fuzz -p attributor --llvm --baseline opt-22 --cases 32").expect(0);
+    desk.irvet("fuzz -p verify --opt opt-22 --baseline opt-22 --cases 4")
+        .expect(0)
+        .saying("On 4 cases the baseline gave the same output");
 }
 
 #[test]
@@ -33,6 +36,9 @@ fn a_baseline_may_be_another_release() {
         |file| desk.irvet(&format!("check -p attributor --opt opt-22 --baseline opt-19 {file}"));
     check("crash.ll").expect(1);
     check("wrong.ll").expect(0);
+    desk.irvet("check -p attributor --opt opt-22 --baseline opt-22 crash.ll")
+        .expect(0)
+        .saying("the subject failed");
 }
 
 #[test]

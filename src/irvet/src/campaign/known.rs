@@ -1,11 +1,13 @@
 //! The faults that a campaign is not to fail for.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::PathBuf;
 
 use irvet_refine::Options;
 
 use super::CampaignError;
+use crate::files::FileError;
 use crate::subject::SubjectError;
 use crate::triage::{Failure, diagnose};
 use crate::{Finding, Setup};
@@ -20,6 +22,8 @@ pub fn known_signatures(
 ) -> Result<BTreeSet<String>, CampaignError> {
     let mut signatures = BTreeSet::new();
     for folder in folders {
+        // An empty folder is an empty list, but a file would pass for one too.
+        fs::read_dir(folder).map_err(FileError::reading(folder))?;
         let mut tester = Setup { baseline: None, ..setup.clone() }.tester()?;
         for (_, finding) in Finding::load_all(folder)? {
             signatures.insert(finding.signature.clone());

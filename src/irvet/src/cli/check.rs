@@ -13,9 +13,10 @@ use irvet::{Class, Examination, Finding, Pipeline, Setup, Store, Tester, Trial, 
 use irvet_refine::{ClaimStatus, Options, Ownership};
 use serde_json::{Value, json};
 
+use super::inputs::each_module;
 use super::progress::Progress;
 use super::subject::SubjectArgs;
-use super::{Status, complain, emit};
+use super::{Status, emit};
 
 /// More claims than this are listed only by `--json`.
 const CLAIMS_SHOWN: usize = 10;
@@ -73,7 +74,7 @@ pub(super) fn run(args: Args) -> Result<Status> {
     tester.oracle = Options {
         runs: args.runs,
         seed: args.seed,
-        function: args.function.as_ref().map(|name| name.trim_start_matches('@').to_owned()),
+        function: args.function().map(str::to_owned),
         ignore: args.ignore.clone(),
         ownership: args.ownership.as_deref().map(read_ownership).transpose()?.unwrap_or_default(),
         ..Options::default()
@@ -90,28 +91,31 @@ pub(super) fn run(args: Args) -> Result<Status> {
     let (tally, files, findings) = Default::default();
     let mut session =
         Session { args: &args, setup, tester, store, progress, tally, files, findings };
-    let mut bad_inputs = 0;
-    match &args.passes {
-        None => session.check_pair()?,
+    let are_all_read = match &args.passes {
+        None => session.check_pair().map(|()| true)?,
         Some(pipeline) => {
-            let paths = files::find_modules(&args.inputs)?;
-            ensure!(!paths.is_empty(), "there is no `.ll` file in {}", args.inputs[0].display());
-            for (done, path) in paths.iter().enumerate() {
-                session
-                    .progress
-                    .update(|| (done as f64 / paths.len() as f64, path.display().to_string()));
-                match session.read(path) {
-                    Ok(source) => session.check_passes(path, source, pipeline)?,
-                    Err(error) => {
-                        session.progress.suspend(|| complain(&error));
-                        bad_inputs += 1;
-                    }
-                }
-            }
+            let (setup, progress) = (session.setup.clone(), session.progress.clone());
+            let read = |path: &Path| args.read(&setup, path);
+            each_module(&args.inputs, &progress, read, |path, source| {
+                session.check_passes(path, source, pipeline)
+            })?
         }
+    };
+    Ok(session.conclude()?.given_inputs(are_all_read))
+}
+
+impl Args {
+    fn function(&self) -> Option<&str> {
+        self.function.as_deref().map(|name| name.trim_start_matches('@'))
     }
-    let status = session.conclude()?;
-    Ok(if bad_inputs > 0 && status != Status::Found { Status::BadInput } else { status })
+
+    fn read(&self, setup: &Setup, path: &Path) -> Result<Module> {
+        let module = setup.read(path)?;
+        if let Some(name) = self.function() {
+            ensure!(defines(&module, name), "{} does not define @{name}", path.display());
+        }
+        Ok(module)
+    }
 }
 
 fn read_ownership(path: &Path) -> Result<Ownership> {
@@ -137,15 +141,10 @@ struct Session<'a> {
 }
 
 impl Session<'_> {
-    fn read(&self, path: &Path) -> Result<Module> {
-        let module = self.setup.read(path)?;
-        if let Some(name) = &self.tester.oracle.function {
-            ensure!(defines(&module, name), "{} does not define @{name}", path.display());
-        }
-        // Of several files, each may lack some of the names.
-        if self.args.passes.is_none()
-            && let Some(name) = self.tester.oracle.ownership.unknown_names(&module).next()
-        {
+    /// Only here must `--ownership` fit the module: of several files, each may lack some names.
+    fn read_source(&self, path: &Path) -> Result<Module> {
+        let module = self.args.read(&self.setup, path)?;
+        if let Some(name) = self.tester.oracle.ownership.unknown_names(&module).next() {
             bail!("--ownership names {name}, which {} does not have", path.display());
         }
         Ok(module)
@@ -158,7 +157,7 @@ impl Session<'_> {
         );
         let (path, source, target) = match self.args.inputs.as_slice() {
             [path] => {
-                let module = self.read(path)?;
+                let module = self.read_source(path)?;
                 let has_twin = |(id, _)| {
                     let name = module.name(id).to_string();
                     name.strip_prefix("src")
@@ -173,7 +172,7 @@ impl Session<'_> {
                 (path, module.clone(), module)
             }
             [before, after] => {
-                let source = self.read(before)?;
+                let source = self.read_source(before)?;
                 let reader = Reader { cx: source.cx.clone(), ..self.setup.reader() };
                 (after, source, files::read_module(after, &reader)?)
             }

@@ -5,20 +5,21 @@ use std::fmt::Write;
 use std::ops::AddAssign;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use irvet::Pipeline;
 use irvet::compare::{Comparison, OneSided, Side, Standing};
 use irvet::ir::Module;
 use irvet::report::text::printable;
 use irvet::subject::own::Plan;
-use irvet::{Pipeline, files};
 use irvet_refine::Options;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::compare_calls::{self, CallCounts};
+use super::inputs::each_module;
 use super::progress::Progress;
 use super::subject::SubjectArgs;
-use super::{Status, complain, emit};
+use super::{Status, emit};
 
 /// List the attributes that only irvet's pass finds, or only LLVM's, and test each
 #[derive(clap::Args)]
@@ -76,29 +77,18 @@ struct Results {
 
 pub(super) fn run(mut args: Args) -> Result<Status> {
     args.subject.llvm |= args.subject.opt.is_none();
-    let setup = args.subject.resolve()?;
-    ensure!(setup.baseline.is_none(), "--baseline is for the commands that judge a result");
+    let setup = args.subject.resolve_alone()?;
     let (plan, mut tester) = (Plan::new(&args.passes, false)?, setup.tester()?);
     if args.against.is_empty() {
         let names: Vec<_> = args.passes.passes().iter().map(|pass| pass.name.as_str()).collect();
         args.against.push(names.join(",").parse()?);
     }
     let oracle = Options { runs: args.runs, ..Options::default() };
-    let paths = files::find_modules(&args.inputs)?;
-    ensure!(!paths.is_empty(), "there is no `.ll` file in {}", args.inputs[0].display());
 
-    let (progress, mut results, mut has_bad_input) = (Progress::new(), Results::default(), false);
+    let (progress, mut results) = (Progress::new(), Results::default());
     let mut calls = compare_calls::applies(&args.passes).then(CallCounts::default);
-    for (done, path) in paths.iter().enumerate() {
-        progress.update(|| (done as f64 / paths.len() as f64, path.display().to_string()));
-        let source = match setup.read(path) {
-            Ok(source) => source,
-            Err(error) => {
-                progress.suspend(|| complain(&error.into()));
-                has_bad_input = true;
-                continue;
-            }
-        };
+    let read = |path: &Path| Ok(setup.read(path)?);
+    let are_all_read = each_module(&args.inputs, &progress, read, |path, source| {
         let mut theirs = Vec::new();
         for pipeline in &args.against {
             match tester.subject.optimize(&source, pipeline)?.into_module() {
@@ -113,7 +103,7 @@ pub(super) fn run(mut args: Args) -> Result<Status> {
             }
         }
         if theirs.is_empty() {
-            continue;
+            return Ok(());
         }
         let mut ours = source.clone();
         plan.run(&mut ours, &mut Default::default());
@@ -126,21 +116,21 @@ pub(super) fn run(mut args: Args) -> Result<Status> {
                 Comparison::new(checker, &oracle, &source, &ours, &theirs),
             ),
         }
-    }
+        Ok(())
+    })?;
     drop(progress);
     let (json, text, status) = match calls {
         Some(calls) => {
             (calls.json(), calls.text(), Status::of(calls.refuted() > 0, !calls.is_empty()))
         }
-        None => {
-            (results.json(), results.text(), Status::of(results.refuted > 0, results.compared > 0))
-        }
+        None => (
+            results.json(),
+            results.text(),
+            Status::of(results.refuted > 0, !results.rows.is_empty()),
+        ),
     };
     emit(if args.json { format!("{json:#}\n") } else { printable(&text) })?;
-    Ok(match status {
-        status if has_bad_input && status != Status::Found => Status::BadInput,
-        status => status,
-    })
+    Ok(status.given_inputs(are_all_read))
 }
 
 impl Results {

@@ -6,6 +6,7 @@ mod compare_calls;
 mod fuzz;
 mod generate;
 mod generator;
+mod inputs;
 mod manual;
 mod opt;
 mod progress;
@@ -82,6 +83,11 @@ impl Status {
             (false, true) => Self::NothingFound,
             (false, false) => Self::NothingChecked,
         }
+    }
+
+    /// A finding outweighs an input that could not be read.
+    fn given_inputs(self, are_all_read: bool) -> Self {
+        if are_all_read || self == Self::Found { self } else { Self::BadInput }
     }
 
     fn of_campaign(summary: &Summary) -> Self {

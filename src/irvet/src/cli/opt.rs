@@ -40,8 +40,7 @@ pub(super) fn run(args: Args) -> Result<Status> {
     keep_freed_memory();
     // Otherwise this thread would sleep while the pool works, and each has a heap of its own.
     rayon::ThreadPoolBuilder::new().use_current_thread().build_global()?;
-    let setup = args.subject.resolve()?;
-    ensure!(setup.baseline.is_none(), "--baseline is for the commands that judge a result");
+    let setup = args.subject.resolve_alone()?;
     if args.passes.is_none() && !setup.is_llvm() && setup.target.is_none() {
         let (module, text) = files::reprint_module(&args.input, &setup.reader())?;
         return finish(&args.output, module, text);

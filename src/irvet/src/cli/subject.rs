@@ -49,6 +49,12 @@ pub(super) fn duration(text: &str) -> Result<Duration> {
 }
 
 impl SubjectArgs {
+    /// For a command that has no use for a baseline.
+    pub(super) fn resolve_alone(&self) -> Result<Setup> {
+        ensure!(self.baseline.is_none(), "--baseline is for the commands that judge a result");
+        self.resolve()
+    }
+
     pub(super) fn resolve(&self) -> Result<Setup> {
         let config = |kind| SubjectConfig {
             kind,

@@ -10,7 +10,9 @@ const COMMANDS: &[&str] = &[
     "check good.ll FILE",
     "check -p attributor FILE",
     "check -p attributor --llvm FILE",
+    "compare -p attributor FILE",
     "reduce --test /bin/true FILE",
+    "reduce -p attributor FILE",
     "fuzz --cases 1 --mutate FILE",
     "gen --mutate FILE",
 ];
@@ -36,7 +38,9 @@ fn a_bad_module_is_named_with_its_cause() {
         "deep.ll",
         format!("@g = external global {}i8{}\n", "{".repeat(100_000), "}".repeat(100_000)),
     );
+    desk.write("wide.ll", b"\xff\xfe;\0\n\0");
     for (file, cause) in [
+        ("wide.ll", "UTF-16"),
         ("truncated.ll", "truncated.ll:4:"),
         ("binary.ll", "binary.ll"),
         ("invalid.ll", "invalid.ll:2:"),
@@ -69,6 +73,9 @@ fn bitcode_folders_and_empty_files_are_told_apart() {
     confined(&desk, "replay folder").expect(2).saying("no finding");
     confined(&desk, "report folder -o merged").expect(2).saying("no campaign");
     confined(&desk, "fuzz --known nowhere").expect(2).saying("nowhere");
+    confined(&desk, "fuzz --known good.ll").expect(2).saying("good.ll: Not a directory");
+    confined(&desk, "compare -p attributor empty.ll").expect(3);
+    confined(&desk, "triage --target parser folder").expect(2).saying("folder");
 }
 
 #[test]

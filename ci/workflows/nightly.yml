@@ -1,5 +1,6 @@
 # A nightly campaign in four shards, which fails only for faults that are not in known-faults/.
 # Copy it to .github/workflows, and set the repository variable IRVET_URL to irvet's git URL.
+# The folder known-faults/ must exist. For LLVM 22, start it as a copy of irvet's corpus/found.
 name: irvet nightly
 
 on:

@@ -1,4 +1,5 @@
-//! Every `irvet` command in the manual and in `--help` runs, and every link leads somewhere.
+//! Every `irvet` command in the manual, the workflows and `--help` runs, and every link leads
+//! somewhere.
 
 use std::fs;
 use std::path::PathBuf;
@@ -75,6 +76,26 @@ fn each_command_in_the_manual_runs() {
         }
     }
     assert!(count > 20, "{count}");
+}
+
+#[test]
+fn each_command_in_the_workflows_runs() {
+    let (desk, mut count) = (furnished(), 0);
+    desk.shell(
+        "ln -s build/bin/opt opt-baseline && cp -r shard-0 known-faults && mv shard-1 shards",
+    )
+    .expect(0);
+    for workflow in fs::read_dir(in_workspace("ci/workflows")).unwrap() {
+        let path = workflow.unwrap().path();
+        let text = fs::read_to_string(&path).unwrap().replace("\\\n", "");
+        let text = text.replace("$GITHUB_RUN_NUMBER", "1").replace("$SHARD", "0");
+        let lines = text.lines().map(|line| line.trim_start().trim_start_matches("run: "));
+        for line in lines.filter(|line| line.starts_with("irvet ")) {
+            run(&desk, line.split(" || ").next().unwrap(), &path.display().to_string());
+            count += 1;
+        }
+    }
+    assert!(count >= 3, "{count}");
 }
 
 #[test]

@@ -222,7 +222,7 @@ impl Session<'_> {
         let minimized = minimize(
             &mut self.tester,
             failure.clone(),
-            &Effort { improved: &improved, ..Effort::default() },
+            &Effort { improved: Some(&improved), ..Effort::default() },
         )?;
         let finding = Finding::new(&mut self.tester, &minimized.unwrap_or(failure), &self.setup);
         self.tester.oracle = asked;

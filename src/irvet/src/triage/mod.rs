@@ -40,12 +40,12 @@ pub struct Effort<'e> {
     pub options: Options,
     pub should_stop: &'e dyn Fn() -> bool,
     /// Receives each smaller failure at once.
-    pub improved: &'e dyn Fn(&Failure),
+    pub improved: Option<&'e dyn Fn(&Failure)>,
 }
 
 impl Default for Effort<'_> {
     fn default() -> Self {
-        Self { options: Options::default(), should_stop: &|| false, improved: &|_| () }
+        Self { options: Options::default(), should_stop: &|| false, improved: None }
     }
 }
 
@@ -55,12 +55,22 @@ pub fn minimize(
     failure: Failure,
     effort: &Effort,
 ) -> Result<Option<Failure>, SubjectError> {
-    minimize_with(tester, failure, |tester, failure| {
+    let reduce = |tester: &mut Tester, failure: Failure, trusts_batches| {
         let source = failure.source.clone();
-        let mut test = SameFault::new(tester, failure).with_effort(effort);
+        let test = SameFault::new(tester, failure).with_effort(effort);
+        let mut test = test.trusting_batches(trusts_batches);
         // If the reducer panics, the best module so far is still worth having.
         let _ = Crash::catch(|| irvet_reduce::reduce(source, &mut test, &effort.options));
         test.into_best()
+    };
+    minimize_with(tester, failure, |tester, failure| {
+        // Only where nobody sees the steps may one of them be wrong.
+        let is_hasty =
+            tester.subject.is_slow_to_start() && tester.baseline.is_none() && effort.improved.is_none();
+        if is_hasty && let Some(reduced) = reduce(tester, failure.clone(), true)?.confirm(tester)? {
+            return Ok(reduced);
+        }
+        reduce(tester, failure, false)
     })
 }
 

@@ -12,8 +12,8 @@ use crate::{Fault, Property, Tester, Trial};
 const SMALL: usize = 16;
 const THOROUGH_RUNS: u32 = 96;
 
-/// How many candidates share the start of a process.
-const BATCH: usize = 32;
+/// How many candidates share the start of a process. So many small ones take as long as that does.
+const BATCH: usize = 16;
 
 /// A module is interesting if it fails with the same [symptom](Fault::symptom). A miscompilation
 /// needs a defined run of the source, so a reduction cannot drift into undefined behaviour either.
@@ -23,6 +23,8 @@ pub struct SameFault<'t> {
     /// The last module found interesting.
     best: Failure,
     effort: Option<&'t Effort<'t>>,
+    /// Whether a candidate that fails in a batch is taken without a run of its own.
+    trusts_batches: bool,
     /// Ends the reduction.
     error: Option<SubjectError>,
 }
@@ -30,12 +32,18 @@ pub struct SameFault<'t> {
 impl<'t> SameFault<'t> {
     pub fn new(tester: &'t mut Tester, failure: Failure) -> Self {
         let symptom = failure.fault.symptom();
-        Self { tester, symptom, best: failure, effort: None, error: None }
+        Self { tester, symptom, best: failure, effort: None, trusts_batches: false, error: None }
     }
 
     #[must_use]
     pub fn with_effort(self, effort: &'t Effort<'t>) -> Self {
         Self { effort: Some(effort), ..self }
+    }
+
+    /// Halves the number of processes. The result must then be [confirmed](Failure::confirm).
+    #[must_use]
+    pub(super) fn trusting_batches(self, trusts_batches: bool) -> Self {
+        Self { trusts_batches, ..self }
     }
 
     /// The last module found interesting, unless the subject broke down.
@@ -87,11 +95,14 @@ impl<'t> SameFault<'t> {
     fn first_of_batch(&mut self, candidates: &[Module]) -> Result<Option<usize>, SubjectError> {
         let outcomes = self.tester.subject.optimize_all(candidates, &self.best.trial.pipeline)?;
         for (index, outcome) in outcomes.into_iter().enumerate() {
-            if self.find_in(&candidates[index], outcome).is_some()
-                && self.accept(&candidates[index])?
-            {
-                return Ok(Some(index));
+            let candidate = &candidates[index];
+            let Some(fault) = self.find_in(candidate, outcome) else { continue };
+            if self.trusts_batches {
+                (self.best.source, self.best.fault) = (candidate.clone(), fault);
+            } else if !self.accept(candidate)? {
+                continue;
             }
+            return Ok(Some(index));
         }
         Ok(None)
     }
@@ -123,7 +134,7 @@ impl irvet_reduce::Test for SameFault<'_> {
     }
 
     fn improved(&mut self, _: &Module) {
-        self.effort.inspect(|effort| (effort.improved)(&self.best));
+        self.effort.and_then(|effort| effort.improved).inspect(|improved| improved(&self.best));
     }
 
     fn should_stop(&self) -> bool {

@@ -3,21 +3,17 @@
 use std::mem::take;
 
 use cranelift_entity::SecondaryMap;
-use irvet_ir::{AttrKind, AttrPosition, Body, GlobalId, InstId, Intrinsic, Module};
-use rayon::prelude::*;
+use irvet_ir::{AttrKind, AttrPosition, Body, GlobalId, InstId, Intrinsic, Module, Threads};
 
 use crate::runtime::Runtime;
 use crate::{Editor, Kind, Pass, Statistics};
-
-/// From this many instructions on, the work outweighs the start of threads.
-const PARALLEL_INSTS: usize = 4000;
 
 pub(crate) type Kinds = SecondaryMap<InstId, Kind>;
 
 /// The defined functions of a module, with the kind of each instruction.
 pub(crate) struct Functions {
     pub(crate) all: Vec<Classified>,
-    is_large: bool,
+    threads: Threads,
 }
 
 pub(crate) struct Classified {
@@ -28,9 +24,10 @@ pub(crate) struct Classified {
 
 impl Functions {
     pub(crate) fn classify(module: &Module) -> Self {
-        let is_large = module.inst_count() >= PARALLEL_INSTS;
-        let all = map(is_large, module.bodies().collect(), |(id, body)| classify(module, id, body));
-        Self { all, is_large }
+        let threads = Threads::for_module(module);
+        let all =
+            threads.map(Vec::from_iter(module.bodies()), |(id, body)| classify(module, id, body));
+        Self { all, threads }
     }
 
     /// `callees` are the functions of the runtime that `pass` may add calls of.
@@ -54,8 +51,8 @@ impl Functions {
         }
         let runtime = Runtime::declare(module, callees);
         let taken = self.all.into_iter().map(|it| (it.id, take(module.body_mut(it.id)), it.kinds));
-        let (taken, shared) = (taken.collect(), &*module);
-        let finished = map(self.is_large, taken, |(id, body, kinds)| {
+        let (taken, shared) = (Vec::from_iter(taken), &*module);
+        let finished = self.threads.map(taken, |(id, body, kinds)| {
             let mut statistics = Statistics::new(pass);
             let mut editor = Editor::open(shared, &runtime, body, kinds, &mut statistics);
             run(&mut editor);
@@ -81,11 +78,4 @@ fn classify(module: &Module, id: GlobalId, body: &Body) -> Classified {
             || Kind::attached_to(module, inst).is_some();
     }
     Classified { id, kinds, counts_references }
-}
-
-fn map<T: Send, R: Send>(is_large: bool, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
-    match is_large {
-        true => items.into_par_iter().map(&work).collect(),
-        false => items.into_iter().map(work).collect(),
-    }
 }

@@ -191,7 +191,7 @@ impl Module {
         let threads = Threads::for_module(self);
         let jobs =
             self.globals.iter_mut().filter_map(|(id, global)| Some((global, edits.remove(&id)?)));
-        threads.for_each(jobs, |(global, edit)| {
+        threads.map(Vec::from_iter(jobs), |(global, edit)| {
             let function = global.as_mut().and_then(|it| Arc::make_mut(it).as_function_mut());
             apply(function.and_then(|it| it.body.as_mut()).expect("the function is defined"), edit);
         });

@@ -34,25 +34,14 @@ impl Threads {
     }
 
     /// `work` for each of `items`, in their order.
-    pub fn map<T: Sync, R: Send>(
+    pub fn map<T: Send, R: Send>(
         self,
-        items: &[T],
-        work: impl Fn(&T) -> R + Sync + Send,
+        items: impl IntoIterator<Item = T> + IntoParallelIterator<Item = T>,
+        work: impl Fn(T) -> R + Sync + Send,
     ) -> Vec<R> {
-        match self.are_worthwhile && items.len() > 1 {
-            true => items.par_iter().map(work).collect(),
-            false => items.iter().map(work).collect(),
-        }
-    }
-
-    pub(crate) fn for_each<T: Send>(
-        self,
-        items: impl Iterator<Item = T>,
-        work: impl Fn(T) + Sync + Send,
-    ) {
         match self.are_worthwhile {
-            true => items.collect::<Vec<_>>().into_par_iter().for_each(work),
-            false => items.for_each(work),
+            true => items.into_par_iter().map(work).collect(),
+            false => items.into_iter().map(work).collect(),
         }
     }
 }

@@ -1,11 +1,11 @@
 //! Integer operations, `select` and `freeze`.
 
-use irvet_ir::{BinOp, CastOp, Dialect, Flags, Inst, Intrinsic, Op, TypeId};
+use irvet_ir::{Align, BinOp, CastOp, Dialect, Flags, Inst, Intrinsic, Op, TypeId};
 use smallvec::SmallVec;
 
 use crate::Feature;
 use crate::build::Generator;
-use crate::model::{Bounds, Facts, Kind, Known};
+use crate::model::{Bounds, Facts, Kind, Known, Pointer};
 
 /// The bounds of `left op right`, where they are easy to tell and nothing wraps.
 fn result_bounds(op: BinOp, left: Bounds, right: Bounds) -> Option<Bounds> {
@@ -267,9 +267,14 @@ impl Generator {
     }
 
     pub(super) fn freeze(&mut self) -> Option<()> {
-        let source = self.find(|facts, _| facts.suspect && facts.ty != TypeId::PTR)?;
+        let source = self.find(|facts, _| facts.suspect && !matches!(facts.kind, Kind::Code(_)))?;
         let ty = source.facts.ty;
-        self.define(Inst::new(Op::Freeze, ty, [source.value]), Facts::any(&self.cx, ty));
+        // What was poison becomes any address, which is no safer to use.
+        let facts = match source.facts.pointer() {
+            Some(pointer) => Facts::from(Pointer { nullable: true, align: Align::ONE, ..pointer }),
+            None => Facts::any(&self.cx, ty),
+        };
+        self.define(Inst::new(Op::Freeze, ty, [source.value]), facts.suspect_if(ty == TypeId::PTR));
         Some(())
     }
 }

@@ -94,21 +94,26 @@ impl<'r> Block<'r> {
         let label = trial.to_string();
         let seed = case_seed(campaign.seed, cases.start);
         while !cases.is_empty() && !self.run.should_stop() {
-            let first = cases.start;
             let (modules, drawn) = self.draw_batch(generator, &odds, &mut cases, pace.batch_size());
             self.tester.oracle.seed = seed;
             let examinations = self.tester.examine_all(trial, &modules)?;
-            self.result.tally.trials.add(&label, cases.start - first);
-            self.run.watcher.advanced(cases.start - first);
+
             for ((source, (index, features)), examination) in
                 modules.into_iter().zip(drawn).zip(examinations)
             {
                 self.result.tally.record(&source, &examination);
+                self.result.tally.trials.add(&label, 1);
+                self.run.watcher.advanced(1);
                 swarm.learn(features, &examination);
                 pace.learn(&examination);
+                let is_faulty = !examination.faults.is_empty();
                 for fault in examination.faults {
                     let failure = Failure { trial: trial.clone(), source: source.clone(), fault };
                     self.triage(lane, index, failure)?;
+                }
+                // The rest of the batch then counts as not tested.
+                if is_faulty && self.run.should_stop() {
+                    return Ok(());
                 }
             }
         }
@@ -137,6 +142,7 @@ impl<'r> Block<'r> {
                 Err(crash) => {
                     let tally = &mut self.result.tally;
                     tally.cases += 1;
+                    self.run.watcher.advanced(1);
                     tally
                         .inconclusive
                         .add(&format!("irvet's generator failed: {}", crash.cause), 1);

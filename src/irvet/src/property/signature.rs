@@ -4,7 +4,7 @@
 //! unused result invented: changes that no caller can observe.
 
 use irvet_ir::signature::{NewParam, SignatureChange, Zeros, change_signatures};
-use irvet_ir::{AttrKind, GlobalId, Module, TailKind, TypeId};
+use irvet_ir::{AttrKind, GlobalId, Module, TypeId};
 
 use super::refinement::judge;
 use crate::subject::{Closure, SubjectError};
@@ -48,8 +48,7 @@ fn is_ours_to_change(module: &Module, function: GlobalId) -> bool {
     }
     let is_only_called = uses == insts().filter(|(_, inst)| target(inst) == Some(function)).count();
     let has_musttail = insts().any(|(caller, inst)| {
-        inst.op.call().is_some_and(|call| call.tail == Some(TailKind::MustTail))
-            && (caller == function || target(inst) == Some(function))
+        inst.is_must_tail() && (caller == function || target(inst) == Some(function))
     });
     // LangRef ties `sret` to the first two places and to a void result.
     let has_sret =

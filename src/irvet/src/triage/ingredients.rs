@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use irvet_ir::{
     AttrKind, AttrList, AttrPosition, Body, ConstKind, Flags, Global, GlobalId, Inst, Intrinsic,
-    MdKind, Module, Op, TailKind, Value,
+    MdKind, Module, Op, Value,
 };
 use irvet_refine::Claimed;
 
@@ -157,7 +157,7 @@ fn of_inst(module: &Module, body: &Body, inst: &Inst) -> Ingredients {
     let own = present([
         (InlineAssembly, site.is_some_and(|site| site.is_inline_asm())),
         (Bundle, inst.bundles().next().is_some() && intrinsic.is_none()),
-        (Musttail, site.is_some_and(|site| site.call.tail == Some(TailKind::MustTail))),
+        (Musttail, inst.is_must_tail()),
         (UndefCondition, inst.op == Op::Select && first.is_some_and(|it| is_undef(module, it))),
         (
             UndefComparison,

@@ -65,8 +65,9 @@ pub fn minimize(
     };
     minimize_with(tester, failure, |tester, failure| {
         // Only where nobody sees the steps may one of them be wrong.
-        let is_hasty =
-            tester.subject.is_slow_to_start() && tester.baseline.is_none() && effort.improved.is_none();
+        let is_hasty = tester.subject.is_slow_to_start()
+            && tester.baseline.is_none()
+            && effort.improved.is_none();
         if is_hasty && let Some(reduced) = reduce(tester, failure.clone(), true)?.confirm(tester)? {
             return Ok(reduced);
         }

@@ -72,8 +72,12 @@ impl<'p> Machine<'p> {
             (StackSave, _) => return one(Cell::int(self.memory.stack.len() as u64 + 1)),
             (StackRestore, &[saved]) => {
                 let floor = self.innermost().map_or(0, |(_, frame)| frame.stack_at as usize);
-                let height = self.require_number(saved)?.saturating_sub(1) as usize;
-                self.release_stack(height.max(floor));
+                let height = self.require_number(saved)?.checked_sub(1).map(|it| it as usize);
+                // LangRef gives a meaning only to what this call's `llvm.stacksave` has returned.
+                match height.filter(|height| (floor..=self.memory.stack.len()).contains(height)) {
+                    None if self.role.is_source() => return Err(Stop::Undecided),
+                    _ => self.release_stack(height.unwrap_or(0).max(floor)),
+                }
             }
             (SsaCopy | Expect | ExpectWithProbability | ThreadLocalAddress, cells)
             | (LaunderInvariantGroup | StripInvariantGroup, cells)

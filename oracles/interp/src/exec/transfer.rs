@@ -111,9 +111,9 @@ impl Machine<'_> {
             });
             // LangRef, "Volatile Memory Accesses": the address need not be that of memory.
             let is_memory = self.memory.objects[object].span(pointer.bits, size).is_some();
-            // A target's bare address reaches the object that lies there.
+            // A target's bare address reaches the object that lies there, and so does null once it
+            // is inlined into a function where that is valid.
             if object == ObjectId::NONE
-                && pointer.bits != 0
                 && self.role.is_source()
                 && self.memory.object_at(pointer.bits).is_some()
             {

@@ -119,7 +119,8 @@ impl Duel<'_> {
         // An argument that is not captured, or a constant that may be merged, is only its contents.
         let is_anonymous = rights.is_empty() && old.is_live() && !is_function && old.size > 0
             || old.is_constant
-                && [old, new].iter().any(|object| object.address == Address::Insignificant);
+                && ([old, new].iter().any(|object| object.address == Address::Insignificant)
+                    || !is_shared && self.was_mergeable(new));
         let is_bare = self.target.is_bare(target);
         if is_anonymous && is_function {
             let is_elsewhere = is_shared
@@ -151,6 +152,15 @@ impl Duel<'_> {
             self.sight.found.push(pointers);
         }
         None
+    }
+
+    /// Whether the target's `object` is a constant whose address means nothing in the source. LangRef,
+    /// "Global Variables": one that does may be merged into it, and the result loses `unnamed_addr`.
+    fn was_mergeable(&self, object: &Object) -> bool {
+        let mut twins = self.pair.variables.iter();
+        let twin = twins.find(|twin| object.kind == ObjectKind::Variable(twin.target));
+        object.is_constant
+            && twin.is_some_and(|twin| self.pair.source.module[twin.source].unnamed_addr.is_some())
     }
 
     /// Makes the two objects counterparts, unless that contradicts what the world has seen.

@@ -27,7 +27,7 @@ pub(super) struct Events {
     /// How many of them could write inaccessible memory.
     pub(super) epoch: u64,
     pub(super) temperament: Temperament,
-    /// The address of the callee of each.
+    /// The address of the callee of each. The last is that of the latest to start or to go on.
     pub(super) callees: Vec<u64>,
 }
 
@@ -74,6 +74,8 @@ impl<'p> Duel<'p> {
             self.write_and_free(key, &seen, !is_read_only(call), depth)?;
             if !is_read_only(call) {
                 self.call_back(key, call, &seen, depth)?;
+                // What it called back lies within it, and not between it and the next call.
+                self.events.callees.push(self.source.object(call.callee).base);
             }
             self.sight.found = seen;
         }

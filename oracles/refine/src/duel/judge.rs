@@ -81,7 +81,9 @@ impl Duel<'_> {
     /// The one that it follows the furthest shows best how.
     fn try_other_behaviours(&mut self, witness: &Witness, first: Mismatch) -> (Outcome, Variation) {
         let (mut flips, mut untried) = (Vec::new(), Vec::new());
-        let mut best = (self.target.steps(), first, Variation::default());
+        // Steps count by whole blocks, and a fault of the target's own is the later within one.
+        let progress = |duel: &Self, it: Mismatch| (duel.target.steps(), it.is_ill_defined);
+        let mut best = (progress(self, first), first, Variation::default());
         for _ in 0..MAX_BEHAVIOURS {
             for decision in (flips.len()..self.source.decisions()).take(MAX_BEHAVIOURS) {
                 let mut other = flips.clone();
@@ -93,8 +95,8 @@ impl Duel<'_> {
             flips = next;
             let variation = Variation { flips: flips.clone(), ..Variation::default() };
             match self.play(witness, &variation) {
-                Outcome::Departed(mismatch) if self.target.steps() > best.0 => {
-                    best = (self.target.steps(), mismatch, variation);
+                Outcome::Departed(mismatch) if progress(self, mismatch) > best.0 => {
+                    best = (progress(self, mismatch), mismatch, variation);
                 }
                 Outcome::Departed(_) => {}
                 outcome => return (outcome, variation),

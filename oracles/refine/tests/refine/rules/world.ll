@@ -520,7 +520,7 @@ define void @f(ptr %p) {
   ret void
 }
 
-;; of the source's behaviours, the one that the target follows the furthest is shown => align on argument
+;; of the source's behaviours, the one that the target follows the furthest is shown => align on call argument
 declare void @left()
 declare void @right(ptr)
 define void @f(ptr %p) {
@@ -534,3 +534,46 @@ right:
   call void @right(ptr [[|noundef align 64]] %p)
   ret void
 }
+
+;; a constant is merged into a visible one without an address of its own => sound
+[[@own = internal constant i32 7|]]
+@shared = [[unnamed_addr|]] constant i32 7
+define ptr @f() {
+  ret ptr [[@own|@shared]]
+}
+
+;; a constant is replaced by a visible one that has an address of its own => result differs
+[[@own = internal constant i32 7|]]
+@shared = constant i32 7
+define ptr @f() {
+  ret ptr [[@own|@shared]]
+}
+
+;; two calls in a row of a function that only writes are one, whatever it calls back => sound
+declare void @log() memory(inaccessiblemem: write)
+define void @relay(ptr %p) {
+  call void %p()
+  ret void
+}
+define void @f() {
+  call void @log()
+  [[call void @log()|]]
+  ret void
+}
+
+;; a volatile store to null is inlined where null is valid => sound
+define void @poke(ptr %p) {
+  store volatile i8 0, ptr %p
+  ret void
+}
+define void @f() null_pointer_is_valid {
+  [[call void @poke(ptr null)|store volatile i8 0, ptr null]]
+  ret void
+}
+
+;; the stack is restored to what was never saved => discarded
+define void @f() {
+  call void @llvm.stackrestore.p0(ptr null)
+  ret void
+}
+declare void @llvm.stackrestore.p0(ptr)

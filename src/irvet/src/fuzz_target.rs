@@ -10,7 +10,7 @@ use strum::{Display, EnumString};
 
 use crate::campaign::known_signatures;
 use crate::subject::{SubjectError, SubjectKind};
-use crate::triage::{Effort, Failure, diagnose, minimize};
+use crate::triage::{Effort, Failure, Groups, diagnose, minimize};
 use crate::{Finding, Generator, Property, Setup, Tester, Trial, report};
 
 /// Named as the files of `fuzz/fuzz_targets` are.
@@ -34,6 +34,9 @@ pub enum FuzzTarget {
 }
 
 const LLVM_IPO: &str = "ipsccp,function-attrs,globalopt,deadargelim,argpromotion,inline,mergefunc";
+
+/// As in a campaign's blocks, the sampling of common faults starts afresh this often.
+const INPUTS_PER_SAMPLING: u64 = 4096;
 
 impl FuzzTarget {
     pub fn trial(self) -> Trial {
@@ -69,16 +72,20 @@ impl FuzzTarget {
         Some(Generator::for_trial(&self.trial()).module(bytes))
     }
 
-    /// The minimized failures of one input.
-    pub fn failures(self, tester: &mut Tester, bytes: &[u8]) -> Result<Vec<Failure>, SubjectError> {
+    /// The failures of one input, as they first show.
+    fn examine(self, tester: &mut Tester, bytes: &[u8]) -> Result<Vec<Failure>, SubjectError> {
         let Some(source) = self.module(bytes) else { return Ok(Vec::new()) };
         tester.oracle.seed = crc32fast::hash(bytes).into();
-        let mut failures = Vec::new();
-        for fault in tester.examine(&self.trial(), &source)?.faults {
-            let failure = Failure { trial: self.trial(), source: source.clone(), fault };
-            failures.extend(minimize(tester, failure, &Effort::default())?);
-        }
-        Ok(failures)
+        let faults = tester.examine(&self.trial(), &source)?.faults.into_iter();
+        Ok(faults
+            .map(|fault| Failure { trial: self.trial(), source: source.clone(), fault })
+            .collect())
+    }
+
+    /// The minimized failures of one input.
+    pub fn failures(self, tester: &mut Tester, bytes: &[u8]) -> Result<Vec<Failure>, SubjectError> {
+        let failures = self.examine(tester, bytes)?.into_iter();
+        failures.filter_map(|it| minimize(tester, it, &Effort::default()).transpose()).collect()
     }
 
     /// The body of the fuzz target.
@@ -93,12 +100,9 @@ impl FuzzTarget {
             let session = session.get_or_insert_with(|| {
                 Session::start(self).unwrap_or_else(|error| panic!("{error}"))
             });
-            let failures =
-                self.failures(&mut session.tester, bytes).unwrap_or_else(|error| panic!("{error}"));
-            if let Some(failure) = failures.iter().find(|failure| {
-                !session.known.contains(&diagnose(&mut session.tester.checker, failure).signature)
-            }) {
-                let finding = Finding::new(&mut session.tester, failure, &session.setup);
+            let new = session.new_failure(self, bytes).unwrap_or_else(|error| panic!("{error}"));
+            if let Some(failure) = new {
+                let finding = Finding::new(&mut session.tester, &failure, &session.setup);
                 panic!(
                     "{}\n`irvet triage ARTIFACT` stores this finding.",
                     report::markdown(&finding)
@@ -112,12 +116,39 @@ struct Session {
     setup: Setup,
     tester: Tester,
     known: BTreeSet<String>,
+    groups: Groups,
+    inputs: u64,
 }
 
 impl Session {
     fn start(target: FuzzTarget) -> Result<Self, Box<dyn Error>> {
         let setup = target.setup()?;
         let folders: Vec<_> = env::var_os("IRVET_KNOWN").map(Into::into).into_iter().collect();
-        Ok(Self { tester: setup.tester()?, known: known_signatures(&setup, &folders)?, setup })
+        let (tester, known) = (setup.tester()?, known_signatures(&setup, &folders)?);
+        Ok(Self { setup, tester, known, groups: Groups::default(), inputs: 0 })
+    }
+
+    /// Passes over most faults that look like one which has turned out to be known.
+    fn new_failure(
+        &mut self,
+        target: FuzzTarget,
+        bytes: &[u8],
+    ) -> Result<Option<Failure>, SubjectError> {
+        self.inputs += 1;
+        if self.inputs.is_multiple_of(INPUTS_PER_SAMPLING) {
+            self.groups = Groups::default();
+        }
+        for failure in target.examine(&mut self.tester, bytes)? {
+            let group = self.groups.meet(&failure.fault);
+            if group.is_due()
+                && let Some(failure) = minimize(&mut self.tester, failure, &Effort::default())?
+            {
+                if !self.known.contains(&diagnose(&mut self.tester.checker, &failure).signature) {
+                    return Ok(Some(failure));
+                }
+                group.is_exhausted = true;
+            }
+        }
+        Ok(None)
     }
 }

@@ -1,6 +1,5 @@
 //! One block of cases. What happens in it depends on no other block.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use irvet_generate::Features;
@@ -15,7 +14,7 @@ use super::{CampaignError, Lane, Run};
 use crate::case::case_seed;
 use crate::finding::{Finding, Origin};
 use crate::subject::Crash;
-use crate::triage::{Effort, Failure, diagnose, is_on_undef, minimize, narrow_pipeline};
+use crate::triage::{Effort, Failure, Groups, diagnose, minimize, narrow_pipeline};
 use crate::{Fault, Generator, Tester};
 
 /// Several times what a generated module needs. It counts tests, as time would make results vary.
@@ -35,38 +34,32 @@ pub(super) struct Yield {
     pub(super) is_complete: bool,
 }
 
-/// The faults that look alike before reduction.
-#[derive(Default)]
-struct Group {
-    seen: u32,
-    /// Whether the last reduction led to no signature that was new to the block.
-    is_exhausted: bool,
-    last_signature: Option<String>,
-}
-
-impl Group {
-    /// Several causes may look alike, so even an exhausted group is sampled, ever more rarely.
-    fn is_due(&self) -> bool {
-        !self.is_exhausted || (self.seen.is_power_of_two() && self.seen.ilog2().is_multiple_of(3))
-    }
+/// What a block has learnt of one lane.
+struct Feedback {
+    swarm: Swarm,
+    pace: Pace,
+    groups: Groups,
 }
 
 pub(super) struct Block<'r> {
     run: &'r Run<'r>,
     tester: &'r mut Tester,
-    groups: BTreeMap<(usize, String), Group>,
     result: Yield,
 }
 
 impl<'r> Block<'r> {
     pub(super) fn new(run: &'r Run<'r>, tester: &'r mut Tester) -> Self {
-        Self { run, tester, groups: BTreeMap::new(), result: Yield::default() }
+        Self { run, tester, result: Yield::default() }
     }
 
     /// The lanes take turns, and feedback takes effect between turns.
     pub(super) fn test(mut self, mut cases: Range<u64>) -> Result<Yield, CampaignError> {
         let lanes = &self.run.campaign.lanes;
-        let start = |lane: &Lane| (Swarm::new(lane.generator.odds()), Pace::default());
+        let start = |lane: &Lane| Feedback {
+            swarm: Swarm::new(lane.generator.odds()),
+            pace: Pace::default(),
+            groups: Groups::default(),
+        };
         let mut feedback: Vec<_> = lanes.iter().map(start).collect();
         let scale = turn_scale(cases.start, lanes.len());
         for lane in (0..lanes.len()).cycle() {
@@ -76,7 +69,7 @@ impl<'r> Block<'r> {
                 break;
             }
             cases.start = turn.end;
-            self.take_turn(lane, &mut feedback[lane], turn)?;
+            self.take_turn(&lanes[lane], &mut feedback[lane], turn)?;
         }
         self.result.is_complete = cases.is_empty() && !self.run.should_stop();
         Ok(self.result)
@@ -84,12 +77,11 @@ impl<'r> Block<'r> {
 
     fn take_turn(
         &mut self,
-        lane: usize,
-        (swarm, pace): &mut (Swarm, Pace),
+        Lane { trial, generator }: &Lane,
+        Feedback { swarm, pace, groups }: &mut Feedback,
         mut cases: Range<u64>,
     ) -> Result<(), CampaignError> {
         let campaign = self.run.campaign;
-        let Lane { trial, generator } = &campaign.lanes[lane];
         let odds = swarm.odds().to_vec();
         let label = trial.to_string();
         let seed = case_seed(campaign.seed, cases.start);
@@ -109,7 +101,7 @@ impl<'r> Block<'r> {
                 let is_faulty = !examination.faults.is_empty();
                 for fault in examination.faults {
                     let failure = Failure { trial: trial.clone(), source: source.clone(), fault };
-                    self.triage(lane, index, failure)?;
+                    self.triage(groups, index, failure)?;
                 }
                 // The rest of the batch then counts as not tested.
                 if is_faulty && self.run.should_stop() {
@@ -155,20 +147,22 @@ impl<'r> Block<'r> {
         (modules, drawn)
     }
 
-    fn triage(&mut self, lane: usize, case: u64, failure: Failure) -> Result<(), CampaignError> {
-        let key = (lane, first_impression(&failure.fault));
-        let mut group = self.groups.remove(&key).unwrap_or_default();
-        group.seen += 1;
+    fn triage(
+        &mut self,
+        groups: &mut Groups,
+        case: u64,
+        failure: Failure,
+    ) -> Result<(), CampaignError> {
+        let group = groups.meet(&failure.fault);
         if group.is_due() && self.run.may_minimize() {
             let signature = self.minimize(case, failure)?;
             group.is_exhausted =
                 signature.as_ref().is_some_and(|own| self.result.counts.0.contains_key(own));
-            group.last_signature = signature.or(group.last_signature);
+            group.last_signature = signature.or(group.last_signature.take());
         }
         if let Some(signature) = &group.last_signature {
             self.result.counts.add(signature, 1);
         }
-        self.groups.insert(key, group);
         Ok(())
     }
 
@@ -214,15 +208,5 @@ impl<'r> Block<'r> {
     fn did_not_repeat(&mut self) -> Option<String> {
         self.result.tally.inconclusive.add("a fault did not repeat", 1);
         None
-    }
-}
-
-/// The cheap signature: what tells faults apart before they are minimized.
-fn first_impression(fault: &Fault) -> String {
-    let Fault::Miscompilation(wrong) = fault else { return fault.symptom() };
-    match wrong.counterexample.claim {
-        Some(claim) if is_on_undef(&wrong.target, &claim) => format!("undef on {}", claim.place()),
-        Some(_) => fault.symptom(),
-        None => format!("{} {}", fault.symptom(), wrong.counterexample.kind),
     }
 }

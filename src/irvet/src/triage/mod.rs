@@ -4,6 +4,7 @@
 mod arc;
 mod blame;
 mod diagnosis;
+mod groups;
 mod ingredients;
 mod rewrite;
 mod same_fault;
@@ -14,6 +15,7 @@ use irvet_reduce::Options;
 pub use blame::narrow_pipeline;
 pub use diagnosis::{Diagnosis, diagnose};
 pub(crate) use diagnosis::{WRONG_REWRITE, added_claims, is_on_undef};
+pub(crate) use groups::Groups;
 pub use same_fault::SameFault;
 
 use crate::subject::{Crash, SubjectError};

@@ -11,6 +11,8 @@ use crate::{Fault, Property, Tester, Trial};
 /// A module of up to so many instructions is searched with at least so many runs.
 const SMALL: usize = 16;
 const THOROUGH_RUNS: u32 = 96;
+/// A larger one gets at least this patience. A campaign can do with less, as it has other cases.
+const PATIENCE: u32 = 5;
 
 /// How many candidates share the start of a process. So many small ones take as long as that does.
 const BATCH: usize = 16;
@@ -82,8 +84,9 @@ impl<'t> SameFault<'t> {
         // A witness names its inputs by position, so it is lost when a parameter or a global goes.
         // Runs of a small module cost little, and what stays in it by chance would enter its signature.
         let quick = self.tester.oracle.clone();
+        let oracle = &mut self.tester.oracle;
+        oracle.patience = oracle.patience.max(PATIENCE);
         if source.inst_count() <= SMALL {
-            let oracle = &mut self.tester.oracle;
             (oracle.runs, oracle.patience) = (oracle.runs.max(THOROUGH_RUNS), u32::MAX);
         }
         let faults = judge(self.tester, source, outcome).faults;

@@ -12,6 +12,7 @@ use irvet_ir::{AttrKind, BinOp, BlockId, Body, Cfg, GlobalId, InstId, MdKind, Md
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lower::EdgeIndex;
+use crate::machine::Frame;
 use crate::{
     Bytes, Cell, ClaimSite, Fault, Limit, Liveness, Location, Machine, ObjectId, Role, Stop,
 };
@@ -185,7 +186,7 @@ impl Machine<'_> {
             true => promises.find_map(|promise| promise),
             false => promises.reduce(Option::and).flatten(),
         };
-        let claim = claim.or_else(|| old.edge.and_then(|_| self.loop_promise(old)));
+        let claim = claim.or_else(|| self.loop_promise(old));
         match claim.filter(|_| old.effects == self.progress.effects) {
             Some(claim) => Fault::broken(claim).into(),
             None => self.end_program(Stop::Hang(if old.edge.is_some() {
@@ -197,7 +198,7 @@ impl Machine<'_> {
     }
 
     /// The `llvm.loop.mustprogress` that the top frame's endless loop breaks. A source is held to
-    /// any in the function, since one may stand on a loop around this one.
+    /// any in a running function, since one may stand on a loop around this one or around a call.
     fn loop_promise(&self, old: &Snapshot) -> Option<ClaimSite> {
         let (module, at) = (self.module, self.location()?);
         let says_must_progress = |property: MdValue| {
@@ -211,12 +212,14 @@ impl Machine<'_> {
                 .is_some_and(|node| module[node].values().any(says_must_progress))
         };
         let latch = match self.role.is_source() {
-            true => module
-                .body(at.function)
-                .inst_ids()
-                .map(|inst| Location { inst, ..at })
+            true => (self.frames.iter().filter_map(Frame::location))
+                .flat_map(|at| {
+                    module.body(at.function).inst_ids().map(move |inst| Location { inst, ..at })
+                })
                 .find(is_marked),
-            false => Some(at).filter(|at| !old.has_other_loop && is_marked(at)),
+            false => {
+                Some(at).filter(|at| old.edge.is_some() && !old.has_other_loop && is_marked(at))
+            }
         };
         latch.map(|latch| ClaimSite::metadata(latch, MdKind::Loop))
     }

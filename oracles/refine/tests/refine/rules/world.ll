@@ -577,3 +577,18 @@ define void @f() {
   ret void
 }
 declare void @llvm.stackrestore.p0(ptr)
+
+;; a loop that must make progress calls a function that spins => discarded
+define internal void @spin() {
+  br label %again
+again:
+  br label %again
+}
+define void @f() {
+  br label %loop
+loop:
+  call void @spin()
+  br label %loop, !llvm.loop !0
+}
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.mustprogress"}

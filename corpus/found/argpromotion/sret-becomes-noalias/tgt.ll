@@ -1,0 +1,14 @@
+declare void @f8()
+
+define internal void @f5(ptr noalias %p) {
+entry:
+  store i32 0, ptr %p, align 8
+  call void @f8()
+  ret void
+}
+
+define void @f1(ptr %p) {
+entry:
+  call void @f5(ptr noalias %p)
+  ret void
+}

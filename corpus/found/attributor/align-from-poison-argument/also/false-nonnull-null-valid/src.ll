@@ -1,0 +1,7 @@
+declare void @f2(ptr)
+
+define void @f0(ptr dereferenceable(4) %p) null_pointer_is_valid {
+entry:
+  call void @f2(ptr nonnull %p)
+  ret void
+}

@@ -1,0 +1,4 @@
+define ptr @f0() {
+entry:
+  ret ptr undef
+}

@@ -1,0 +1,4 @@
+define noalias align 4294967296 ptr @f0() mustprogress nofree norecurse nosync nounwind willreturn memory(none) {
+entry:
+  ret ptr undef
+}

@@ -1,0 +1,4 @@
+define ptr @f14() {
+entry:
+  ret ptr undef
+}

@@ -1,0 +1,12 @@
+define i32 @f1(i32 %x, ptr nofree readnone captures(none) %p) mustprogress nofree norecurse nosync nounwind willreturn memory(none) {
+entry:
+  %cmp = icmp eq ptr %p, null
+  br i1 %cmp, label %bb.1, label %bb
+
+bb:
+  br label %bb.1
+
+bb.1:
+  %phi = phi i32 [ %x, %entry ], [ 0, %bb ]
+  ret i32 %phi
+}

@@ -1,0 +1,11 @@
+declare noalias ptr @malloc(i32)
+
+define void @f12() {
+entry:
+  %call = call ptr @malloc(i32 1)
+  store i8 0, ptr %call, align 1
+  %load = load volatile i8, ptr %call, align 1, !noundef !0
+  ret void
+}
+
+!0 = !{}

@@ -1,0 +1,11 @@
+declare ptr @calloc(i64, i64) allockind("alloc,zeroed") allocsize(0,1)
+
+define void @f1() {
+entry:
+  %call.h2s = alloca i8, i64 8, align 1
+  call void @llvm.memset.p0.i64(ptr %call.h2s, i8 0, i64 8, i1 false)
+  store ptr null, ptr %call.h2s, align 8
+  ret void
+}
+
+declare void @llvm.memset.p0.i64(ptr writeonly captures(none), i8, i64, i1 immarg) nocallback nofree nounwind willreturn memory(argmem: write)

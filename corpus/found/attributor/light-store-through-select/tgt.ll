@@ -1,0 +1,6 @@
+define void @f15(ptr nofree writeonly captures(none) %p) mustprogress nofree norecurse nosync nounwind willreturn memory(none) {
+entry:
+  %select = select i1 false, ptr null, ptr %p
+  store i8 0, ptr %select, align 2
+  ret void
+}

@@ -1,0 +1,4 @@
+define half @f5() {
+entry:
+  ret half undef
+}

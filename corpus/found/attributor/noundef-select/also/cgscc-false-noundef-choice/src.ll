@@ -1,0 +1,7 @@
+@g4 = external global ptr
+
+define ptr @f0(i1 %c) {
+entry:
+  %select = select i1 %c, ptr null, ptr @g4
+  ret ptr %select
+}

@@ -1,0 +1,11 @@
+define noundef i1 @f5(i1 noundef %c) mustprogress nofree norecurse nosync nounwind willreturn memory(none) {
+entry:
+  br i1 %c, label %bb, label %bb.1
+
+bb:
+  ret i1 true
+
+bb.1:
+  %add = add i1 false, poison
+  ret i1 %add
+}

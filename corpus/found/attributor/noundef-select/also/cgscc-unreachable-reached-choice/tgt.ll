@@ -1,0 +1,4 @@
+define noundef i32 @f6() mustprogress nofree norecurse nosync nounwind willreturn memory(none) {
+entry:
+  unreachable
+}

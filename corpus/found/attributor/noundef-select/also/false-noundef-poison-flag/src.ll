@@ -1,0 +1,11 @@
+define i1 @f2(i1 %c, i1 %c.1) {
+entry:
+  br i1 %c.1, label %bb.2, label %bb
+
+bb:
+  ret i1 false
+
+bb.2:
+  %add = add nsw i1 true, %c
+  ret i1 %add
+}

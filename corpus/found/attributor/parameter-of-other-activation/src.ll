@@ -1,0 +1,11 @@
+@g8 = internal global i8 0
+
+declare void @f()
+
+define i8 @f10(i8 %x) {
+entry:
+  store i8 %x, ptr @g8, align 1
+  call void @f()
+  %load = load i8, ptr @g8, align 1
+  ret i8 %load
+}

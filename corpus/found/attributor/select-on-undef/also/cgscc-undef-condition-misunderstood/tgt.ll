@@ -1,0 +1,4 @@
+define noundef i8 @f12() mustprogress nofree norecurse nosync nounwind willreturn memory(none) {
+entry:
+  unreachable
+}

@@ -1,0 +1,9 @@
+define i8 @f3(i1 %c) {
+entry:
+  %alloca = alloca i24, align 4
+  %select = select i1 %c, ptr null, ptr %alloca
+  %gep = getelementptr i8, ptr %select, i64 4
+  %gep.1 = getelementptr inbounds i8, ptr %gep, i64 -4
+  %load = load i8, ptr %gep.1, align 4
+  ret i8 %load
+}

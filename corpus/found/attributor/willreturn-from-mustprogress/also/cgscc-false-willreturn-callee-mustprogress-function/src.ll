@@ -1,0 +1,7 @@
+declare void @f() memory(read, argmem: none)
+
+define void @f0() mustprogress {
+entry:
+  call void @f()
+  ret void
+}

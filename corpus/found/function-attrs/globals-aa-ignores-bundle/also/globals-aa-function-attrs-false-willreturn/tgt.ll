@@ -1,0 +1,7 @@
+declare void @f() memory(inaccessiblemem: read)
+
+define void @f8(i32 %x) mustprogress nofree willreturn memory(read) {
+entry:
+  call void @f() [ "note"(i32 %x) ]
+  ret void
+}

@@ -1,0 +1,14 @@
+@g8 = external global ptr
+
+define void @f7(ptr %p) {
+entry:
+  store ptr %p, ptr @g8, align 8, !captures !0
+  ret void
+}
+
+define void @h9(ptr %0) {
+  tail call void @f7(ptr %0)
+  ret void
+}
+
+!0 = !{!"address", !"read_provenance"}

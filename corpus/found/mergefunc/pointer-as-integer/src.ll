@@ -1,0 +1,15 @@
+define internal void @f1(i64 %x, i64 %x.1) {
+entry:
+  ret void
+}
+
+define void @f() {
+entry:
+  call void @f1(i64 0, i64 0)
+  ret void
+}
+
+define void @f2(ptr %p, ptr %p.1) {
+entry:
+  ret void
+}

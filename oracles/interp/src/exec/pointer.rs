@@ -274,6 +274,11 @@ impl Machine<'_> {
             let next = address & !mask | low.wrapping_add(unsigned as u64) & mask;
             is_broken |=
                 has_bounds && signed != 0 && !(bounds.reaches(address) && bounds.reaches(next));
+            // Only null is in bounds of null, and LangRef makes no exception where null is valid.
+            is_broken |= has_bounds
+                && self.role.is_source()
+                && space == AddrSpace::DEFAULT
+                && (address == 0) != (next == 0);
             address = next;
 
             let varying =

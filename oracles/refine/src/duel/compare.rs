@@ -139,9 +139,11 @@ impl Duel<'_> {
             } else if old.base != new.base {
                 return Some(Difference::Provenance(spot, pointers));
             }
+        } else if is_bare && target.bits != 0 && !old.reaches(source.bits) {
+            // Out of bounds, a bare address cannot be traced to its object, and may lie in another.
+            return None;
         } else if ids.target == ObjectId::NONE {
-            // Out of bounds, a bare address cannot be traced to its object.
-            return differs.filter(|_| !is_bare || target.bits == 0 || old.reaches(source.bits));
+            return differs;
         } else if !is_anonymous && !self.bind(ids, pointers) {
             return differs;
         }

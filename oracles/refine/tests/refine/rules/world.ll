@@ -592,3 +592,20 @@ loop:
 }
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.mustprogress"}
+
+;; an inbounds step back to null is poison even where null is valid => sound
+define [[|nonnull]] ptr @f() null_pointer_is_valid {
+  %one = getelementptr i8, ptr null, i64 1
+  %back = getelementptr inbounds i8, ptr %one, i64 -1
+  ret ptr %back
+}
+
+;; a bare address out of its bounds happens to lie in another object => sound
+@before = internal global i32 0, align 16
+@own = internal constant i32 0
+define [[|noundef]] ptr @f() {
+  %address = ptrtoint ptr @own to i64
+  %bare = inttoptr i64 %address to ptr
+  %below = getelementptr i8, ptr %bare, i64 -8
+  ret ptr %below
+}

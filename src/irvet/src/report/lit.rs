@@ -43,8 +43,10 @@ pub(crate) fn checks(source: &Module, wrong: &Miscompilation, added: &[ClaimSite
         Some((claim, pattern)) => {
             let check = format!("CHECK-NOT: {pattern}");
             // Another function may make the same claim rightly, as an inlined callee does.
-            let is_in_old_body =
-                claim.inst.is_some() && source.find(target.name(claim.function)).is_some();
+            // A call's function attributes are printed in a group, after all bodies.
+            let is_in_old_body = claim.inst.is_some()
+                && !matches!(claim.what, Claimed::Attr(AttrPosition::Function, _))
+                && source.find(target.name(claim.function)).is_some();
             if is_in_old_body { within(target, claim.function, check) } else { vec![check] }
         }
         None => rewrite_checks(

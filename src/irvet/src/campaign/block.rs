@@ -96,7 +96,7 @@ impl<'r> Block<'r> {
                 self.result.tally.record(&source, &examination);
                 self.result.tally.trials.add(&label, 1);
                 self.run.watcher.advanced(1);
-                swarm.learn(features, &examination);
+                swarm.learn(features, source.inst_count(), &examination);
                 pace.learn(&examination);
                 let is_faulty = !examination.faults.is_empty();
                 for fault in examination.faults {

@@ -16,6 +16,9 @@ const FLOOR: f64 = 0.25;
 /// A fault's worth beside that of an equally rare claim.
 const FAULT_WEIGHT: f64 = 3.0;
 
+/// In instructions.
+const USUAL_SIZE: f64 = 50.0;
+
 /// Uses only arithmetic that IEEE 754 defines exactly, so every machine draws the same cases.
 pub(super) struct Swarm {
     first: Odds,
@@ -35,8 +38,9 @@ impl Swarm {
         &self.odds
     }
 
-    pub(super) fn learn(&mut self, features: Features, examination: &Examination) {
-        let reward = self.reward(examination);
+    /// A case's reward is set against its `size`, or the features that make modules large would win.
+    pub(super) fn learn(&mut self, features: Features, size: usize, examination: &Examination) {
+        let reward = self.reward(examination) * USUAL_SIZE / size.max(1) as f64;
         let mean = self.mean_reward.get_or_insert(reward);
         let advantage = ((reward - *mean) / (*mean + 0.01)).clamp(-1.0, 3.0);
         *mean += (reward - *mean) * FORGETTING;

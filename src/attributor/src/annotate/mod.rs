@@ -9,7 +9,7 @@ use cranelift_entity::EntityRef;
 use fixedbitset::FixedBitSet;
 use irvet_ir::{
     Attr, AttrArg, AttrKind, AttrList, AttrPosition, AttrSet, AttrSetId, Context, GlobalId, InstId,
-    Module, Type,
+    Module, ParamId, Type,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -319,8 +319,14 @@ fn is_writable(program: &Program, position: Position) -> bool {
         program.has_promises(position)
             && program.attr_sets(position).any(|set| set.has(AttrKind::Writable))
     };
+    let is_passed = |function: &Function, param: ParamId| {
+        function.is_open && program.has_indirect_writable
+            || function
+                .callers
+                .iter()
+                .any(|&call| is_stated(program.argument(call, param.as_u32())))
+    };
     is_stated(position)
         || matches!(program.place(position), Place::Param(function, param)
-            if program.is_pointer(position)
-                && program[function].callers.iter().any(|&call| is_stated(program.argument(call, param.as_u32()))))
+            if program.is_pointer(position) && is_passed(&program[function], param))
 }

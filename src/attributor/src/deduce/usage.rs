@@ -144,6 +144,8 @@ fn of_param(solver: &mut Solver, function: &Function, param: ParamId) -> Usage {
     {
         usage.access = ModRef::all();
     } else if usage.comes_back {
+        // `memory` says nothing of a load whose result is ignored.
+        usage.reads_idly = true;
         usage.access |= solver.get::<Memory>(function.id).get(MemoryLocation::Argument)
             | (ModRef::READ - function.attrs.memory().get(MemoryLocation::Argument));
     }

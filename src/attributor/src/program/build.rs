@@ -28,6 +28,7 @@ impl<'m> Program<'m> {
             has_valid_null: module.functions().any(|(_, function)| {
                 function.attrs.has(&module.cx, AttrPosition::Function, AttrKind::NullPointerIsValid)
             }),
+            has_indirect_writable: false,
             by_global,
             positions: PrimaryMap::with_capacity(2 * size + 16),
             blocks: PrimaryMap::new(),
@@ -50,6 +51,11 @@ impl<'m> Program<'m> {
             ((), prepared) = threads.join(add, || threads.map(batch, prepare));
         }
         program.link_calls(&uses);
+        program.has_indirect_writable = program.functions.values().any(|function| {
+            let calls = function.indirect_calls.iter().map(|&it| program.call(function.site(it)));
+            let mut sets = calls.flat_map(|site| site.call.attrs.iter());
+            sets.any(|(_, set)| module.cx[set].has(AttrKind::Writable))
+        });
         let calls = program.functions.values().flat_map(|function| &function.calls);
         let edges: Vec<_> = calls
             .filter_map(|call| Some((call.site.function.index(), call.named?.index())))

@@ -122,6 +122,8 @@ pub(crate) struct Program<'m> {
     pub(crate) threads: Threads,
     /// Whether some function, defined or not, has `null_pointer_is_valid`.
     pub(crate) has_valid_null: bool,
+    /// Whether a call that may reach any open function marks an argument `writable`.
+    pub(crate) has_indirect_writable: bool,
     by_global: FunctionIds,
     positions: Positions,
     blocks: PrimaryMap<BlockKey, FuncId>,

@@ -185,3 +185,14 @@ define void @gives_a_constant_vector() {
   call void @given_a_constant_vector(<2 x ptr> <ptr @lane0, ptr @lane1>)
   ret void
 }
+
+@parked = internal global ptr null
+
+; A load whose result is ignored still reads, also through a copy that has been in memory.
+; lacks: readnone
+define void @idle_load_through_copy(ptr %p) {
+  store ptr %p, ptr @parked
+  %copy = load ptr, ptr @parked
+  %ignored = load atomic ptr, ptr %copy unordered, align 8
+  ret void
+}

@@ -28,6 +28,7 @@ mod pair;
 mod search;
 mod survey;
 mod verdict;
+mod vicinity;
 
 pub use arc::{Ownership, OwnershipError};
 pub use checker::{Checker, Options};

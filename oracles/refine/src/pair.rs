@@ -7,6 +7,7 @@ use irvet_ir::{GlobalId, GlobalKind, Linkage, MdKind, MdValue, Module, ParamId, 
 use rustc_hash::FxHashMap;
 
 use crate::survey::Survey;
+use crate::vicinity::Vicinities;
 use crate::{Claim, Options, Reason, claims};
 
 /// One of each, for the source and for the target.
@@ -92,6 +93,7 @@ pub(crate) struct Pair<'m> {
     /// The source's `main`, which runs at most once, and is never called back.
     pub(crate) main: Option<GlobalId>,
     pub(crate) survey: Survey,
+    pub(crate) vicinities: Vicinities,
     selection: &'m Selection,
     claims: OnceCell<Vec<Claim>>,
 }
@@ -120,6 +122,7 @@ impl<'m> Pair<'m> {
             entries: Vec::new(),
             main: source.find("main"),
             survey: Survey::new(source, target),
+            vicinities: Vicinities::default(),
             selection,
             claims: OnceCell::new(),
         };

@@ -142,9 +142,7 @@ impl Duel<'_> {
         } else if is_bare && target.bits != 0 && !old.reaches(source.bits) {
             // Out of bounds, a bare address cannot be traced to its object, and may lie in another.
             return None;
-        } else if ids.target == ObjectId::NONE {
-            return differs;
-        } else if !is_anonymous && !self.bind(ids, pointers) {
+        } else if ids.target == ObjectId::NONE || !is_anonymous && !self.bind(ids, pointers) {
             return differs;
         }
         if let Some(claim) = self.target.restriction(target, rights & useful) {

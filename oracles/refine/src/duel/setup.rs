@@ -66,7 +66,8 @@ impl Duel<'_> {
     /// Fills what the linker or the loader may fill otherwise than the module says.
     fn load(&mut self) -> Result<(), Stop> {
         let (pair, key) = (self.pair, Key::ROOT.on(Topic::Global));
-        for &variable in &pair.variables {
+        let variables = pair.variables_near(self.choices.witness.entry);
+        for &variable in variables {
             let address = self.address_of(variable)?;
             self.world.known.extend(Some(address).filter(|address| address.source.bits != 0));
         }
@@ -77,7 +78,7 @@ impl Duel<'_> {
             self.fill_object(key.on(Topic::Form), page, 0, 64, 1)?;
             self.sight.zero_page = Some(page);
         }
-        for (index, &variable) in pair.variables.iter().enumerate() {
+        for (index, &variable) in variables.iter().enumerate() {
             let global = &pair.source.module[variable.source];
             let is_preset =
                 global.as_variable().is_some_and(|variable| variable.externally_initialized);
@@ -117,7 +118,8 @@ impl Duel<'_> {
     /// Other modules may have stored to a visible variable before the first call.
     pub(super) fn vary_globals(&mut self) -> Result<(), Stop> {
         let (pair, key) = (self.pair, Key::ROOT.on(Topic::Global).on(Topic::Write));
-        for (index, &variable) in pair.variables.iter().enumerate() {
+        let variables = pair.variables_near(self.choices.witness.entry);
+        for (index, &variable) in variables.iter().enumerate() {
             let is_mutable = pair.source.module[variable.source]
                 .as_variable()
                 .is_some_and(|v| !v.is_constant && v.init.is_some());

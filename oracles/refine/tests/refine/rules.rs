@@ -88,3 +88,17 @@ fn claims_are_exercised_unreached_or_unchecked() {
         .collect();
     assert_eq!(claims, ["nonnull NotReached", "nounwind Exercised", "!tbaa Unchecked"]);
 }
+
+#[test]
+fn among_many_variables_those_that_either_side_names_are_compared() {
+    let variables: String = (0..100).map(|index| format!("@v{index} = global i8 0\n")).collect();
+    for change in ["[[store i8 1, ptr @v70|]]", "[[|store i8 1, ptr @v70]]"] {
+        let text = format!(
+            "{variables}define internal void @inner() {{\n{change}\nret void\n}}
+             define void @outer() {{\ncall void @inner()\nret void\n}}"
+        );
+        let (source, target) = read_pair(&side(&text, 0), &side(&text, 1));
+        let report = Checker::new().check(&source, &target, &Options::default());
+        assert_eq!(report.counterexample.map(|found| found.kind), Some("memory differs"));
+    }
+}

@@ -8,7 +8,7 @@ fn check(text: &str, failures: &mut Vec<String>) -> Statistics {
     let options = text.lines().find_map(|line| line.strip_prefix("; options:")).expect("options");
     let mut module = irvet_ir::read(text).unwrap();
     let statistics = run(&mut module, &options.parse().unwrap());
-    let output = format!("{module:#}");
+    let output = format!("\n{module:#}");
     irvet_ir::verify(&module).unwrap_or_else(|error| panic!("{error}\n{output}"));
     llvm_reads(&output).unwrap_or_else(|error| panic!("{error}\n{output}"));
 

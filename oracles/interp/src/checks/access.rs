@@ -331,7 +331,17 @@ impl<'p> Machine<'p> {
         let is_remembered = !scope.memory.get(MemoryLocation::Argument).contains(ModRef::READ)
             || !scope.memory.get(MemoryLocation::Other).contains(ModRef::READ)
             || self.tags[scope.tags_at..tags_end].iter().any(hides_unwritten);
-        if request.is_write() && !request.is_nominal && is_remembered {
+        // A pass may drop a store that changes nothing. So in a source, the outside may not count on
+        // what it has called back to have written.
+        let is_called_back = || {
+            let owner = self.frames.iter().rposition(|frame| frame.scopes_at as usize <= index);
+            owner.is_some_and(|at| self.frames[at].code.is_none() && at + 1 < self.frames.len())
+        };
+        if request.is_write()
+            && !request.is_nominal
+            && is_remembered
+            && !(self.role.is_source() && is_called_back())
+        {
             scope.written(object).insert(range);
         }
         for (tag_index, tag) in self.tags[..tags_end].iter_mut().enumerate().skip(scope.tags_at) {

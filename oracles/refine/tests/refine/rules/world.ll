@@ -609,3 +609,16 @@ define [[|noundef]] ptr @f() {
   %below = getelementptr i8, ptr %bare, i64 -8
   ret ptr %below
 }
+
+;; a callback's store that changes nothing is dropped under writeonly => sound
+@cell = internal global i8 0
+declare void @fill(ptr writeonly)
+define void @touch() {
+  %old = load i8, ptr @cell
+  [[store i8 %old, ptr @cell|]]
+  ret void
+}
+define void @f() {
+  call void @fill(ptr @cell)
+  ret void
+}
